@@ -1,0 +1,3 @@
+from kbox_lite.cli import main
+
+main()

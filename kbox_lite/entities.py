@@ -1,0 +1,112 @@
+"""From what people call a thing to its IRIs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from kbox_lite.names import Name, NameKind, identity
+from kbox_lite.reader import Reader
+from kbox_lite.terms import as_iri, wikipedia_namespace
+from kbox_lite.text import name_key
+from kbox_lite.vocabulary import Role
+
+
+class Entity(NamedTuple):
+    """One thing, with its IRI in each graph that knows it. The best match comes first."""
+
+    label: str
+    iris: tuple[str, ...]
+
+
+class Match(msgspec.Struct, frozen=True):
+    """An entity that goes by `name`, or, unless `exact`, by a name like the one that was asked for."""
+
+    iri: str
+    label: str
+    name: str
+    degree: int
+    source: str
+    exact: bool
+
+
+def lookup(reader: Reader, text: str, limit: int) -> list[Match]:
+    key = name_key(text)
+    if not key:
+        return []
+    exact = sorted(reader.names([key]).get(key, []), key=lambda name: (-name.degree, name.kind, name))
+    best: dict[str, Name] = {}
+    # Several names can lead to one entity, so ask for more near ones than are wanted.
+    for name in exact or reader.near_names(key, limit * 5):
+        if len(best) < limit:
+            best.setdefault(name.iri, name)
+    labels = reader.labels(best)
+    return [
+        Match(iri, labels[iri], name.name, name.degree, name.source, bool(exact))
+        for iri, name in best.items()
+    ]
+
+
+def resolve(reader: Reader, texts: Iterable[str], namesakes: bool) -> dict[str, Entity]:
+    spelled = {text: as_iri(text.strip()) for text in texts}
+    chosen = _known(reader, {text: iri for text, iri in spelled.items() if iri})
+    keys = {text: name_key(text) for text, iri in spelled.items() if not iri}
+    index = reader.names(keys.values())
+    labels = reader.labels(
+        name.iri
+        for names in index.values()
+        for name in names
+        if name.kind >= NameKind.SHARED and not namesakes
+    )
+    for text, key in keys.items():
+        candidates = [
+            name
+            for name in index.get(key, ())
+            if namesakes or name.kind < NameKind.SHARED or name_key(labels[name.iri]) == key
+        ]
+        if candidates:
+            chosen[text] = min(candidates, key=lambda name: _preference(name, text)).iri
+    found = entities(reader, chosen.values())
+    return {text: found[iri] for text, iri in chosen.items()}
+
+
+def entities(reader: Reader, iris: Iterable[str]) -> dict[str, Entity]:
+    """Each IRI with its twins in the other graphs."""
+    labels = reader.labels(iris)
+    keys = {iri: identity(iri, label) for iri, label in labels.items()}
+    index = reader.names(keys.values()) if len(reader.datasets) > 1 else {}
+    return {
+        iri: Entity(label, (iri, *_twins(iri, label, index.get(keys[iri], []))))
+        for iri, label in labels.items()
+    }
+
+
+def _twins(iri: str, label: str, names: list[Name]) -> list[str]:
+    homes = {name.source for name in names if name.iri == iri}
+    by_source = defaultdict(list)
+    for name in names:
+        namespace = wikipedia_namespace(name.iri)
+        if name.source in homes or name.kind == NameKind.DEMONYM or name.is_term:
+            continue
+        if namespace is None or (
+            namespace != wikipedia_namespace(iri) and identity(name.iri, "") == name.key
+        ):
+            by_source[name.source].append(name)
+    best = (min(names, key=lambda name: _preference(name, label)) for names in by_source.values())
+    return list(dict.fromkeys(name.iri for name in best))
+
+
+def _preference(name: Name, text: str) -> tuple[object, ...]:
+    same_spelling = name.name == text.strip().replace("_", " ")
+    is_title = identity(name.iri, name.name) == name.key
+    return name.is_term, name.kind, not name.english, not is_title, not same_spelling, -name.degree, name.iri
+
+
+def _known(reader: Reader, iris: dict[str, str]) -> dict[str, str]:
+    """Those of the IRIs that some graph mentions, with redirects followed."""
+    redirects = reader.facts(iris.values(), reader.vocabulary.predicates(Role.REDIRECT))
+    targets = {fact.subject: fact.object for fact in redirects if fact.is_link}
+    linked = {iri for iri, degree in reader.degrees(iris.values()).items() if any(degree)}
+    known = linked | {fact.subject for fact in reader.facts(set(iris.values()) - linked)}
+    return {text: targets.get(iri, iri) for text, iri in iris.items() if iri in known}

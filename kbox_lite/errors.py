@@ -1,0 +1,32 @@
+"""Expected failures. Each message is one line that names the cause and the next step."""
+
+
+class KBoxError(Exception):
+    """Base of every failure that a user can put right."""
+
+
+class NotFoundError(KBoxError):
+    """A dataset, version or entity that is not there."""
+
+
+class InputError(KBoxError):
+    """A file or an argument that cannot be read as what it should be."""
+
+
+class DownloadError(KBoxError):
+    """A download that failed, or that brought other bytes than the catalogue promised."""
+
+
+class QueryError(KBoxError):
+    """A SPARQL query that is malformed or refused."""
+
+
+class QuerySyntaxError(QueryError):
+    """A malformed query, with the place at which it stops making sense."""
+
+    def __init__(self, reason: str, line: int, column: int, excerpt: str) -> None:
+        super().__init__(reason, line, column, excerpt)
+        self.reason, self.line, self.column, self.excerpt = reason, line, column, excerpt
+
+    def __str__(self) -> str:
+        return f"syntax error at line {self.line}, column {self.column}: {self.reason}"

@@ -1,0 +1,101 @@
+"""Installed datasets, open for reading: all that the scorers and the ranker see of storage."""
+
+from collections.abc import Iterable
+from typing import Self
+
+import msgspec
+from pyoxigraph import QueryBoolean
+
+from kbox_lite import entities
+from kbox_lite.entities import Entity, Match
+from kbox_lite.errors import KBoxError, NotFoundError
+from kbox_lite.reader import Reader
+from kbox_lite.results import Rows
+from kbox_lite.sparql import Evaluation, evaluate
+
+
+class Statement(msgspec.Struct, frozen=True):
+    """One fact of a description, with the labels of its predicate and object."""
+
+    subject: str
+    predicate: str
+    object: str
+    predicate_label: str
+    object_label: str
+    datatype: str | None
+    language: str | None
+    source: str
+    entailed: bool
+
+
+class Description(msgspec.Struct, frozen=True):
+    """An entity's Semantic Connected Component: its facts, its entailed types, and their labels."""
+
+    label: str
+    iris: tuple[str, ...]
+    facts: list[Statement]
+
+
+class Graph(Reader):
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for dataset in self.datasets:
+            dataset.close()
+
+    def query(self, sparql: str) -> Rows | bool:
+        """Rows for SELECT, CONSTRUCT and DESCRIBE, and a bool for ASK."""
+        results = self.evaluate(sparql)
+        return bool(results) if isinstance(results, QueryBoolean) else Rows(results)
+
+    def evaluate(self, sparql: str) -> Evaluation:
+        """pyoxigraph's own results, which serialise themselves in the W3C formats."""
+        if len(self.datasets) != 1:
+            names = ", ".join(dataset.id for dataset in self.datasets)
+            raise KBoxError(f"a SPARQL query runs on one dataset: choose one of {names}")
+        return evaluate(self.datasets[0].store, sparql)
+
+    def lookup(self, text: str, limit: int = 10) -> list[Match]:
+        """Entities by name or alias, the most prominent first; near misses when nothing matches."""
+        return entities.lookup(self, text, limit)
+
+    def resolve(self, texts: Iterable[str], *, namesakes: bool = False) -> dict[str, Entity]:
+        """The entity that each name, alias or IRI means. Unknown ones are left out.
+
+        With `namesakes`, `Kevin Scott` may mean `Kevin Scott (footballer)`.
+        """
+        return entities.resolve(self, texts, namesakes)
+
+    def entities(self, iris: Iterable[str]) -> dict[str, Entity]:
+        return entities.entities(self, iris)
+
+    def describe(self, text: str) -> Description:
+        entity = self.resolve([text], namesakes=True).get(text)
+        if entity is None:
+            near = " or ".join(dict.fromkeys(f"'{match.label}'" for match in self.lookup(text, 3)))
+            advice = f"did you mean {near}?" if near else "try `kbox lookup` with a part of the name"
+            raise NotFoundError(f"no entity is called '{text}': {advice}")
+        stated = list(self.facts(entity.iris))
+        entailed = set(self.entailed_types(stated))
+        facts = [*stated, *entailed]
+        classes = {fact.object for fact in entailed}
+        labels = self.labels(fact.object for fact in stated if fact.is_link)
+        terms = self.term_labels(classes | {fact.predicate for fact in facts})
+        statements = [
+            Statement(
+                *fact[:3],
+                predicate_label=terms[fact.predicate],
+                object_label=(terms.get(fact.object) or labels[fact.object]) if fact.is_link else fact.object,
+                datatype=fact.datatype,
+                language=fact.language,
+                source=fact.source,
+                entailed=fact in entailed,
+            )
+            for fact in facts
+        ]
+        statements.sort(key=lambda fact: (fact.source, fact.predicate, fact.entailed, fact.object))
+        return Description(entity.label, entity.iris, statements)

@@ -1,0 +1,1 @@
+"""The only writer: plan, download, read, repair, load, derive, publish."""

@@ -1,0 +1,53 @@
+"""The side tables while they are being written, with a scratch database for what is only needed meanwhile."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, Engine, MetaData, Select, Table, func, select
+
+from kbox_lite import tables
+
+scratch = MetaData(schema="scratch")
+_MEMORY_LIMIT = "1500MB"  # DuckDB spills to disk beyond it
+_BULK_ROWS = 100_000
+
+
+@contextmanager
+def writing(path: Path, scratch_folder: Path) -> Iterator[Engine]:
+    engine = tables.open_engine(
+        path, read_only=False, memory_limit=_MEMORY_LIMIT, temp_directory=str(scratch_folder / "spill")
+    ).execution_options(isolation_level="AUTOCOMMIT")
+    try:
+        with engine.connect() as connection:
+            quoted = str(scratch_folder / "scratch.duckdb").replace("'", "''")
+            connection.exec_driver_sql(f"ATTACH '{quoted}' AS scratch")  # takes no parameters
+            tables.metadata.create_all(connection, checkfirst=False)
+            scratch.create_all(connection, checkfirst=False)
+            yield engine
+            connection.exec_driver_sql("CHECKPOINT")
+    finally:
+        engine.dispose()
+
+
+def fill(connection: Connection, table: Table, query: Select[Any]) -> None:
+    connection.execute(table.insert().from_select(list(table.columns), query))
+
+
+def fill_with_rows(connection: Connection, table: Table, rows: Iterable[Sequence[object]]) -> None:
+    """Each column travels as one JSON array: binding values one by one is a hundred times slower."""
+    rows = iter(rows)
+    while batch := list(islice(rows, _BULK_ROWS)):
+        arrays = [msgspec.json.encode(values).decode() for values in zip(*batch, strict=True)]
+        types = [f'["{column.type.compile(connection.dialect)}"]' for column in table.columns]
+        columns = (func.unnest(func.from_json(*pair)) for pair in zip(arrays, types, strict=True))
+        fill(connection, table, select(*columns))
+
+
+def stream_rows(engine: Engine, query: Select[Any]) -> Iterator[Sequence[Any]]:
+    with engine.connect() as connection:
+        for batch in connection.execute(query).partitions(_BULK_ROWS):
+            yield from batch

@@ -1,0 +1,161 @@
+"""N-Triples, N-Quads and Turtle, read so that a bad line never costs a good one.
+
+A block that parses is passed on whole. One that does not is divided until the faulty statements stand alone,
+since the parser's own recovery lets an unclosed term swallow the next line.
+"""
+
+import io
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+from pyoxigraph import RdfFormat, parse
+
+from kbox_lite.install.faults import Faults
+from kbox_lite.install.members import Member
+from kbox_lite.install.mend import mend
+from kbox_lite.install.nquads import read_whole, reason, to_nquads
+from kbox_lite.streams import MAX_LINE_BYTES, Stream, buffered, line_too_long
+
+BLOCK_BYTES = 1 << 20
+_PARTS = 8
+_ESCAPE_IN_IRI = re.compile(rb'\\[uU][^\s"<]*>')
+_DIRECTIVE = re.compile(rb"\s*(?:@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
+_LONG_STRING = re.compile(rb"""(?:^|[\s,(>])(?:\"\"\"|''')""")
+_CONTINUED = re.compile(rb"[;,\[(][ \t]*(?:#.*)?\r?\n|\n[ \t]+\S")
+
+
+class _CannotResume(Exception):
+    """A Turtle statement that spans lines is faulty, or was cut by the end of the block."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+
+class LineReader:
+    def __init__(self, member: Member, syntax: RdfFormat, faults: Faults) -> None:
+        self._member, self._syntax = member, syntax
+        self._faults = faults.of(member.name, syntax.name)
+        self._is_turtle = syntax == RdfFormat.TURTLE
+        self._directives = b""
+        self._base_iri = member.base_iri
+
+    def blocks(self) -> Iterator[bytes]:
+        line = 1
+        while block := self._next_block():
+            try:
+                yield from self._salvaged(block, line)
+            except _CannotResume as stop:
+                yield from self._rest(
+                    b"".join(block.splitlines(keepends=True)[stop.line - line :]), stop.line
+                )
+                return
+            line += block.count(b"\n") + (block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0)
+        self._faults.check()
+
+    def _next_block(self) -> bytes:
+        """Ends at a line's end, and for Turtle at what looks like a statement's."""
+        stream = self._member.stream
+        parts, extra = [stream.read(BLOCK_BYTES)], 0
+        while line := stream.readline(MAX_LINE_BYTES):
+            if len(line) == MAX_LINE_BYTES:
+                raise line_too_long(self._member.name)
+            parts.append(line)
+            extra += len(line)
+            if not self._is_turtle or _ends_statement(line) or extra > BLOCK_BYTES:
+                break
+        block = b"".join(parts)
+        return block if not block or block.endswith(b"\n") else block + b"\n"
+
+    def _salvaged(self, text: bytes, line: int) -> Iterator[bytes]:
+        try:
+            yield self._parsed(text)
+        except SyntaxError as error:
+            lines = text.splitlines(keepends=True)
+            cuts = self._cuts(lines)
+            if not cuts:
+                yield self._mended(text, line, reason(error), len(lines))
+                return
+            for start, end in zip([0, *cuts], [*cuts, len(lines)], strict=True):
+                yield from self._salvaged(b"".join(lines[start:end]), line + start)
+
+    def _cuts(self, lines: list[bytes]) -> list[int]:
+        """A few places at which to divide the lines without dividing a statement."""
+        places = [at for at in range(1, len(lines)) if not self._is_turtle or _ends_statement(lines[at - 1])]
+        if self._is_turtle and not places and self._are_separate_statements(lines):
+            places = list(range(1, len(lines)))
+        step = max(len(places) // _PARTS, 1)
+        return places[step - 1 :: step]
+
+    def _are_separate_statements(self, lines: list[bytes]) -> bool:
+        """Whether these are facts on a line each, though some have lost their full stop."""
+        text = b"".join(lines)
+        if len(lines) < 2 or _LONG_STRING.search(text):
+            return False
+        try:
+            return not _CONTINUED.search(text) or bool(self._parsed(lines[-1]))
+        except SyntaxError:
+            return False
+
+    def _mended(self, text: bytes, line: int, fault: str, line_count: int) -> bytes:
+        if self._is_turtle and _LONG_STRING.search(text):
+            raise _CannotResume(line)
+        try:
+            block = self._parsed(mend(text))
+        except SyntaxError:
+            if self._is_turtle and (line_count > 1 or _DIRECTIVE.match(text) or _CONTINUED.search(text)):
+                raise _CannotResume(line) from None
+            self._faults.reject(line, fault, text)
+            return b""
+        self._faults.repair(line, fault)
+        return block
+
+    def _parsed(self, text: bytes) -> bytes:
+        """`text` as N-Quads lines. Most dumps are that already, DBpedia's `.ttl` files among them."""
+        try:
+            block = _validated(text, RdfFormat.N_TRIPLES if self._is_turtle else self._syntax)
+        except SyntaxError:
+            if not self._is_turtle:
+                raise
+            parser = parse(self._directives + text, RdfFormat.TURTLE, base_iri=self._base_iri)
+            block = to_nquads(parser)
+            self._base_iri = parser.base_iri or self._base_iri
+            self._directives = "".join(
+                f"@prefix {name}: <{iri}> . " for name, iri in parser.prefixes.items()
+            ).encode()
+        self._faults.good += block.count(b"\n") if b"<" in block else 0
+        return block
+
+    def _rest(self, unread: bytes, line: int) -> Iterator[bytes]:
+        stream = buffered(_Joined(self._directives + unread, self._member.stream))
+        return read_whole(
+            self._member._replace(stream=stream, base_iri=self._base_iri), self._syntax, line - 1
+        )
+
+
+def _validated(text: bytes, syntax: RdfFormat) -> bytes:
+    quads = parse(text, syntax)
+    if b"\r" in text or _ESCAPE_IN_IRI.search(
+        text
+    ):  # the side tables need IRIs and line ends in one spelling
+        return to_nquads(quads)
+    deque(quads, maxlen=0)
+    return text
+
+
+def _ends_statement(line: bytes) -> bool:
+    return line.rstrip().endswith(b".") and not line.lstrip().startswith(b"#")
+
+
+class _Joined(io.RawIOBase):
+    """Bytes that were already read, followed by the stream that they came from."""
+
+    def __init__(self, head: bytes, tail: Stream) -> None:
+        self._head, self._tail = io.BytesIO(head), tail
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or self._tail.readinto(buffer)
+
+    def readable(self) -> bool:
+        return True

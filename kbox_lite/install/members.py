@@ -1,0 +1,123 @@
+"""The files inside an input, streamed out of its compression and archives."""
+
+import io
+import os
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import indexed_bzip2
+
+from kbox_lite.errors import InputError
+from kbox_lite.install.fetch import Fetched
+from kbox_lite.progress import Report
+from kbox_lite.streams import BUFFER_BYTES, BZIP2, Stream, buffered, decompressed, is_hidden, reading
+
+MAX_ARCHIVE_DEPTH = 4
+
+
+class Member(NamedTuple):
+    name: str
+    stream: Stream
+    named: bool  # by the user or the catalogue, so it cannot be passed over as a README can
+    base_iri: str
+
+
+def read_members(file: Fetched, report: Report, read: Callable[[Member], None]) -> None:
+    """Calls `read` on each file inside, in order."""
+    given = file.input
+    base_iri = given.public_location if given.is_remote else file.path.as_uri()
+    with reading(given.name), _open(file.path, report) as stream:
+        for member in _unpacked(Member(given.name, stream, given.named, base_iri), MAX_ARCHIVE_DEPTH):
+            with reading(member.name):
+                read(member)
+
+
+def _unpacked(member: Member, depth_left: int) -> Iterator[Member]:
+    stream = decompressed(member.stream)
+    head = stream.peek()
+    is_zip, is_tar = head.startswith((b"PK\x03\x04", b"PK\x05\x06")), head[257:263] in (b"ustar\0", b"ustar ")
+    if not (is_zip or is_tar):
+        yield member._replace(stream=stream)
+        return
+    if not depth_left:
+        raise InputError(
+            f"{member.name}: archives nest more than {MAX_ARCHIVE_DEPTH} deep, which is the limit"
+        )
+    for name, file in _zipped(stream, member.name) if is_zip else _tarred(stream):
+        if not is_hidden(name):
+            inner = Member(f"{member.name}/{name}", buffered(file), False, member.base_iri)
+            yield from _unpacked(inner, depth_left - 1)
+
+
+def _zipped(stream: Stream, name: str) -> Iterator[tuple[str, Any]]:
+    with zipfile.ZipFile(stream) as archive:
+        for entry in archive.infolist():
+            if not entry.is_dir():
+                try:
+                    file = archive.open(entry)
+                except RuntimeError as error:  # a password, or a compression method that Python lacks
+                    raise InputError(f"cannot unpack {name} ({error}): unpack it yourself") from error
+                yield entry.filename, file
+
+
+def _tarred(stream: Stream) -> Iterator[tuple[str, Any]]:
+    with tarfile.open(fileobj=stream, mode="r:") as archive:
+        for entry in archive:
+            if entry.isfile():
+                yield entry.name, archive.extractfile(entry)
+    # tarfile takes a missing or damaged header for the end. A real end is zeros, and checksums come last.
+    if not (rest := stream.read(BUFFER_BYTES)):
+        raise EOFError("the archive has no end mark")
+    while rest:
+        if rest.strip(b"\0"):
+            raise tarfile.ReadError("a header is damaged")
+        rest = stream.read(BUFFER_BYTES)
+
+
+def _open(path: Path, report: Report) -> Stream:
+    with path.open("rb") as file:
+        is_bzip2 = BZIP2.match(file.peek())
+    return buffered(_ParallelBzip2(path, report) if is_bzip2 else _Reported(path, report))
+
+
+class _Reported(io.FileIO):
+    def __init__(self, path: Path, report: Report) -> None:
+        super().__init__(path)
+        self._report, self._size = report, path.stat().st_size
+
+    def readinto(self, buffer: Any) -> int:
+        count = super().readinto(buffer) or 0
+        self._report(self.tell(), self._size)
+        return count
+
+
+class _ParallelBzip2(io.RawIOBase):
+    """Eight times as fast as `bz2`, in which DBpedia is published, but it needs a file on disk."""
+
+    def __init__(self, path: Path, report: Report) -> None:
+        self._file = indexed_bzip2.open(str(path), parallelization=max(2, min(os.cpu_count() or 1, 4)))
+        self._report, self._size = report, path.stat().st_size
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count: int = self._file.readinto(buffer)
+        except (RuntimeError, ValueError) as error:
+            raise EOFError(str(error).partition("\n")[0]) from error
+        self._report(self._file.tell_compressed() // 8, self._size)
+        return count
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return int(self._file.seek(offset, whence))
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()

@@ -1,0 +1,48 @@
+"""Making and adjusting blocks of N-Quads lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from pyoxigraph import RdfFormat, parse, serialize
+
+from kbox_lite.errors import InputError
+from kbox_lite.install.members import Member
+
+_BLOCK_QUADS = 20_000
+_BLANK_NODE = re.compile(rb'_:(?![^\s<>"]*>(?!>))')  # may also match inside a literal, but not inside an IRI
+_UP_TO_BLANK_NODE = re.compile(rb'((?:[^"<_#]++|"(?:[^"\\]++|\\.)*+"|<<|<[^>]*+>|#[^\n]*+|_(?!:))*+)(_:|\Z)')
+
+
+def to_nquads(quads: Iterable[Any]) -> bytes:
+    return serialize(quads, format=RdfFormat.N_QUADS) or b""
+
+
+def read_whole(member: Member, syntax: RdfFormat, lines_before: int = 0) -> Iterator[bytes]:
+    """For text that cannot be picked up again after a fault."""
+    try:
+        quads = parse(member.stream, syntax, base_iri=member.base_iri)
+        while block := to_nquads(islice(quads, _BLOCK_QUADS)):
+            yield block
+    except (SyntaxError, ValueError) as error:
+        line = getattr(error, "lineno", None)
+        place = f", line {line + lines_before}" if line else ""
+        raise InputError(f"{member.name}{place} is not valid {syntax.name}: {reason(error)}") from error
+
+
+def reason(error: Exception) -> str:
+    """The parser's words without its idea of the place, which counts from the start of a block."""
+    message = error.msg if isinstance(error, SyntaxError) else str(error)
+    return " ".join(re.sub(r"^Parser error (?:at|between) line [^:]*: ", "", message).split())[:300]
+
+
+def may_have_blank_nodes(block: bytes) -> bool:
+    return _BLANK_NODE.search(block) is not None
+
+
+def scope_blank_nodes(block: bytes, file_number: int) -> bytes:
+    if not may_have_blank_nodes(block):
+        return block
+    prefix = b"_:f%d_" % file_number
+    return _UP_TO_BLANK_NODE.sub(lambda match: match[1] + (match[2] and prefix), block)

@@ -1,0 +1,168 @@
+"""What an install will fetch, what it will cost and under which licence."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
+import msgspec
+
+from kbox_lite.catalogue import PACKAGE, Entry, File, Reference, Release
+from kbox_lite.errors import InputError, NotFoundError
+from kbox_lite.manifest import Kind
+from kbox_lite.progress import readable_size
+from kbox_lite.streams import files_under, suffix
+from kbox_lite.vocabulary import Role
+
+LOCAL_VERSION = "local"
+_OWN_DATA = Entry(Kind.RDF, "not stated", LOCAL_VERSION, {LOCAL_VERSION: Release()})
+# Bytes on disk for each byte of input, as measured on DBpedia and YAGO.
+_GROWTH_OF_PACKED, _GROWTH_OF_PLAIN = 15, 1.5
+
+
+class Input(msgspec.Struct, frozen=True):
+    """A URL or an absolute path. One that the user did not name came out of a folder, and may be a README."""
+
+    location: str
+    bytes: int | None = None
+    sha256: str | None = None
+    named: bool = True
+
+    @property
+    def is_remote(self) -> bool:
+        return self.location.lower().startswith(("http://", "https://"))
+
+    @property
+    def name(self) -> str:
+        path = unquote(urlsplit(self.location).path) if self.is_remote else self.location
+        return Path(path).name or self.public_location
+
+    @property
+    def public_location(self) -> str:
+        """Without the password or the signed query that a URL can carry."""
+        if not self.is_remote:
+            return self.location
+        parts = urlsplit(self.location)
+        return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+
+
+class Plan(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    version: str
+    kind: Kind
+    description: str
+    licence: str
+    homepage: str | None
+    sample: bool
+    roles: dict[Role, list[str]]
+    inputs: list[Input]
+    download_bytes: int | None
+    disk_bytes: int | None
+
+    @property
+    def reference(self) -> Reference:
+        return Reference(self.name, self.version)
+
+    def __str__(self) -> str:
+        def about(size: int | None) -> str:
+            return "unknown" if size is None else f"about {readable_size(size)}" if size else "nothing"
+
+        files = f"{len(self.inputs)} file{'s' * (len(self.inputs) != 1)}"
+        return (
+            f"{self.reference} ({files}). Download: {about(self.download_bytes)}. "
+            f"Disk: {about(self.disk_bytes)}. Licence: {self.licence}."
+        )
+
+
+def make_plan(
+    catalogue: dict[str, Entry], wanted: Reference, locations: Sequence[str], kind: Kind | str | None
+) -> Plan:
+    entry = catalogue.get(wanted.name, _OWN_DATA)
+    if locations:
+        version, release = wanted.version or LOCAL_VERSION, Release(tuple(map(File, locations)))
+    else:
+        version, release = _release(catalogue, wanted)
+    inputs = list({found.location: found for file in release.files for found in _inputs(file)}.values())
+    downloads = [found.bytes for found in inputs if found.is_remote]
+    return Plan(
+        name=wanted.name,
+        version=version,
+        kind=_kind(wanted.name, entry, kind),
+        description=entry.description,
+        licence=entry.licence,
+        homepage=entry.homepage,
+        sample=entry.sample and not locations,
+        roles=entry.roles,
+        inputs=inputs,
+        download_bytes=release.download_bytes if None in downloads else sum(filter(None, downloads)),
+        disk_bytes=release.disk_bytes or _disk_estimate(inputs),
+    )
+
+
+def _release(catalogue: dict[str, Entry], wanted: Reference) -> tuple[str, Release]:
+    if wanted.name not in catalogue:
+        guesses = get_close_matches(wanted.name, catalogue, 1)
+        advice = f"did you mean {guesses[0]}? Otherwise" if guesses else "see `kbox list`, or"
+        raise NotFoundError(f"the catalogue has no '{wanted.name}': {advice} give your own files with --from")
+    entry = catalogue[wanted.name]
+    version = wanted.version or entry.default
+    if version not in entry.versions:
+        raise NotFoundError(f"the catalogue has no {wanted}: choose one of {', '.join(entry.versions)}")
+    release = entry.versions[version]
+    if not release.files:
+        advice = release.instructions or "give your own copy with --from"
+        raise InputError(f"{wanted.name} (licence: {entry.licence}) cannot be downloaded: {advice}")
+    return version, release
+
+
+def _kind(name: str, entry: Entry, asked: Kind | str | None) -> Kind:
+    if asked is None:
+        return entry.kind
+    if asked not in tuple(Kind):
+        raise InputError(f"'{asked}' is not a kind of dataset: choose one of {', '.join(Kind)}")
+    if entry is not _OWN_DATA and asked != entry.kind:
+        raise InputError(f"{name} is of kind {entry.kind} in the catalogue: choose another name for {asked}")
+    return Kind(asked)
+
+
+def _inputs(file: File) -> list[Input]:
+    given = Input(file.url, file.bytes, file.sha256 and file.sha256.lower())
+    if given.is_remote:
+        try:
+            host, _ = urlsplit(file.url).hostname, urlsplit(file.url).port
+        except ValueError:
+            host = None
+        if not host:
+            raise InputError(f"'{file.url}' is not a valid URL")
+        return [given]
+    path = _path(file.url)
+    if path.is_file():
+        return [Input(str(path), path.stat().st_size, given.sha256)]
+    if not path.is_dir():
+        problem = "is not a regular file" if path.exists() else "does not exist"
+        raise InputError(f"{file.url} {problem}: --from takes files, folders and http(s) URLs")
+    if not (files := files_under(path)):
+        raise InputError(f"the folder {file.url} has no files")
+    return [Input(str(member), member.stat().st_size, named=False) for member in files]
+
+
+def _path(location: str) -> Path:
+    if location.startswith("bundled:"):
+        return PACKAGE / location.removeprefix("bundled:")
+    if location.startswith("file:"):
+        return Path(url2pathname(urlsplit(location).path))
+    if not location.strip():
+        raise InputError("--from is empty: it takes files, folders and http(s) URLs")
+    return Path(location).expanduser().resolve()
+
+
+def _disk_estimate(inputs: list[Input]) -> int | None:
+    total = 0.0
+    for found in inputs:
+        if found.bytes is None:
+            return None
+        last_suffix = Path(found.name).suffix.lower()
+        is_packed = last_suffix != suffix(found.name) or last_suffix in (".zip", ".tgz", ".tbz2", ".txz")
+        total += found.bytes * (_GROWTH_OF_PACKED if is_packed else _GROWTH_OF_PLAIN)
+    return int(total) + 1_000_000

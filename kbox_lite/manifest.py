@@ -1,0 +1,75 @@
+"""What an installed dataset says about itself."""
+
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+
+from kbox_lite.errors import KBoxError
+from kbox_lite.vocabulary import Role
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+class Kind(StrEnum):
+    RDF = "rdf"
+    CONCEPTS = "concepts"
+    TRIPLES = "triples"
+    CORPUS = "corpus"
+    FILES = "files"
+
+
+class Source(msgspec.Struct, frozen=True):
+    """One file that went into a dataset. `verified` says that a catalogue's checksum vouched for it."""
+
+    location: str
+    bytes: int
+    sha256: str
+    verified: bool = False
+    signature: str = ""
+
+
+class Counts(msgspec.Struct):
+    triples: int = 0
+    quads: int = 0
+    repaired_lines: int = 0
+    rejected_lines: int = 0
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT_VERSION
+    name: str
+    version: str
+    kind: Kind
+    description: str
+    licence: str
+    homepage: str | None
+    sample: bool
+    roles: dict[Role, list[str]]
+    installed: datetime
+    sources: list[Source]
+    counts: Counts
+    disk_bytes: int
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self)))
+
+
+class _AnyFormat(msgspec.Struct):
+    format: int
+
+
+def read_manifest(folder: Path, name: str) -> Manifest:
+    try:
+        content = (folder / MANIFEST).read_bytes()
+        version = msgspec.json.decode(content, type=_AnyFormat).format
+        if version > FORMAT_VERSION:
+            raise KBoxError(
+                f"{name} is stored in format {version}, and this kbox reads up to {FORMAT_VERSION}: "
+                "upgrade kbox-lite"
+            )
+        return msgspec.json.decode(content, type=Manifest)
+    except (OSError, msgspec.DecodeError) as error:
+        raise KBoxError(f"{name} is damaged ({error}): install it again with --force") from error

@@ -1,0 +1,148 @@
+"""Batched reads across datasets: facts from the stores by SPARQL, the rest from the side tables."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple, cast
+
+from pyoxigraph import Literal, QuerySolutions
+
+from kbox_lite.dataset import Dataset
+from kbox_lite.manifest import Kind
+from kbox_lite.names import Name
+from kbox_lite.results import plain
+from kbox_lite.terms import Fact, is_english, sparql_terms, term_words, title
+from kbox_lite.vocabulary import Role, Vocabulary
+
+_BATCH = 5000
+
+
+class Degree(NamedTuple):
+    """An entity's links to and from other IRIs. Literals are not counted."""
+
+    outgoing: int = 0
+    incoming: int = 0
+
+
+class Reader:
+    """Asks each RDF dataset on its own and merges the answers. Every method takes a batch."""
+
+    def __init__(self, datasets: Sequence[Dataset]) -> None:
+        self.datasets = tuple(datasets)
+        self.vocabulary = Vocabulary(dataset.manifest.roles for dataset in datasets)
+        self._graphs = [dataset for dataset in datasets if dataset.manifest.kind is Kind.RDF]
+
+    def facts(self, subjects: Iterable[str], predicates: Iterable[str] | None = None) -> Iterator[Fact]:
+        """What the graphs say of the subjects: everything, or through the given predicates."""
+        # Without LATERAL, the planner scans each predicate whole.
+        pattern = (
+            "?s ?p ?o"
+            if predicates is None
+            else f"LATERAL {{ VALUES ?p {{ {sparql_terms(predicates)} }} ?s ?p ?o }}"
+        )
+        return self._select("?s", ((iri,) for iri in subjects), pattern)
+
+    def facts_pointing_at(self, objects: Iterable[str]) -> Iterator[Fact]:
+        return self._select("?o", ((iri,) for iri in objects), "?s ?p ?o")
+
+    def facts_between(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Fact]:
+        """Facts from the first of each pair to the second, at a cost that ignores their degrees."""
+        return self._select("?s ?o", pairs, "?s ?p ?o")
+
+    def labels(self, iris: Iterable[str]) -> dict[str, str]:
+        """A label for each: an English one where there is a choice, and the IRI's own words where none."""
+        iris = set(iris)
+        stated = self._stated_labels(iris)
+        return {iri: stated.get(iri) or title(iri) for iri in iris}
+
+    def term_labels(self, iris: Iterable[str]) -> dict[str, str]:
+        """As `labels`, for classes and predicates, whose IRIs are in camel case."""
+        iris = set(iris)
+        stated = self._stated_labels(iris, english_only=True)
+        return {iri: stated.get(iri) or term_words(iri) for iri in iris}
+
+    def names(self, keys: Iterable[str]) -> dict[str, list[Name]]:
+        """Who goes by each name key."""
+        keys, found = set(keys), defaultdict(list)
+        for dataset in self._graphs if keys else ():
+            for row in dataset.tables.names(keys):
+                found[row[0]].append(Name._make((*row, dataset.name)))
+        return dict(found)
+
+    def near_names(self, key: str, limit: int) -> list[Name]:
+        """Names like `key`, the likeliest first."""
+        rows = [(row, dataset) for dataset in self._graphs for row in dataset.tables.near_names(key, limit)]
+        rows.sort(key=lambda found: -found[0][-1])
+        return [Name._make((*row[:-1], dataset.name)) for row, dataset in rows]
+
+    def degrees(self, iris: Iterable[str]) -> dict[str, Degree]:
+        degrees = dict.fromkeys(iris, Degree())
+        for dataset in self._graphs if degrees else ():
+            for iri, outgoing, incoming in dataset.tables.degrees(degrees):
+                degrees[iri] = Degree(degrees[iri].outgoing + outgoing, degrees[iri].incoming + incoming)
+        return degrees
+
+    def superclasses(self, classes: Iterable[str]) -> dict[str, dict[str, str]]:
+        """Each class's ancestors, with the dataset that says so. One dataset's taxonomy can extend another's."""
+        classes = set(classes)
+        above: dict[str, dict[str, str]] = {}
+        unread = classes
+        while unread:
+            above.update({iri: {} for iri in unread})
+            for dataset in self._graphs:
+                for iri, superclass in dataset.tables.superclasses(unread):
+                    above[iri].setdefault(superclass, dataset.name)
+            reached = {superclass for iri in unread for superclass in above[iri]}
+            unread = reached - above.keys() if len(self._graphs) > 1 else set()
+        return {iri: _ancestors(iri, above) for iri in classes}
+
+    def entailed_types(self, facts: Iterable[Fact]) -> list[Fact]:
+        """The types that follow from the stated ones through `rdfs:subClassOf`, and are not stated."""
+        type_predicates = set(self.vocabulary.predicates(Role.TYPE))
+        stated = [fact for fact in facts if fact.predicate in type_predicates and fact.is_link]
+        ancestors = self.superclasses(fact.object for fact in stated)
+        known = {(fact.subject, fact.object) for fact in stated}
+        entailed = []
+        for fact in stated:
+            for superclass, source in ancestors[fact.object].items():
+                if (fact.subject, superclass) not in known:
+                    known.add((fact.subject, superclass))
+                    entailed.append(Fact(fact.subject, fact.predicate, superclass, source))
+        return entailed
+
+    @cached_property
+    def predicate_counts(self) -> Counter[str]:
+        return sum((Counter(dataset.tables.predicate_counts()) for dataset in self._graphs), Counter())
+
+    def _stated_labels(self, iris: Iterable[str], english_only: bool = False) -> dict[str, str]:
+        predicates = self.vocabulary.predicates(Role.LABEL, Role.NAME)
+        preference = {predicate: rank for rank, predicate in enumerate(predicates)}
+        facts = [
+            fact
+            for fact in self.facts(iris, predicates)
+            if fact.is_literal and fact.object.strip() and (is_english(fact.language) or not english_only)
+        ]
+        facts.sort(key=lambda fact: (not is_english(fact.language), preference[fact.predicate], fact.object))
+        return {fact.subject: fact.object for fact in reversed(facts)}
+
+    def _select(self, variables: str, bindings: Iterable[tuple[str, ...]], pattern: str) -> Iterator[Fact]:
+        distinct = iter(dict.fromkeys(bindings))
+        while batch := list(islice(distinct, _BATCH)):
+            values = " ".join(f"({sparql_terms(binding)})" for binding in batch)
+            query = f"SELECT ?s ?p ?o {{ VALUES ({variables}) {{ {values} }} {pattern} }}"
+            for dataset in self._graphs:
+                for subject, predicate, value in cast(QuerySolutions, dataset.store.query(query)):
+                    kind = (value.datatype.value, value.language) if isinstance(value, Literal) else ()
+                    yield Fact(plain(subject), predicate.value, plain(value), dataset.name, *kind)
+
+
+def _ancestors(start: str, above: dict[str, dict[str, str]]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    pending = [start]
+    while pending:
+        for superclass, source in above.get(pending.pop(), {}).items():
+            if superclass != start and superclass not in found:
+                found[superclass] = source
+                pending.append(superclass)
+    return found

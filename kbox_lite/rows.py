@@ -1,0 +1,101 @@
+"""Tables as people save them: any usual separator, with or without a header, a title or empty rows."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from kbox_lite.errors import InputError
+from kbox_lite.text import name_key
+
+_SAMPLE_LINES = 200
+_SEPARATORS = "\t;|,"
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_rows(lines: Iterable[str], name: str, headings: Sequence[str]) -> Iterator[Row]:
+    """The table's rows, with trimmed cells and no empty ones at the end.
+
+    `headings` has a regular expression for each column's usual names. A header that uses them may put
+    the columns in any order and add others; whatever stands above it is a title.
+    """
+    lines = iter(lines)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    rows = _split(chain(sample, lines), name, _separator(sample))
+    top = list(islice(rows, 10))
+    for position, row in enumerate(top):
+        if columns := _header_columns(row.cells, headings):
+            for line, cells in chain(top[position + 1 :], rows):
+                if cells != row.cells:  # files joined end to end repeat their header
+                    yield Row(line, _trimmed([cells[at] if at < len(cells) else "" for at in columns]))
+            return
+        if len(row.cells) > 1 and not row.cells[0].startswith("#") and row.cells[-1].isdigit():
+            break
+    yield from chain(top, rows)
+
+
+def bad_row(name: str, row: Row, problem: str) -> InputError:
+    return InputError(f"{name}, line {row.line}: {problem}")
+
+
+def whole_number(text: str) -> int | None:
+    """`7`, or `7.0` as a spreadsheet writes it."""
+    match = re.fullmatch(r"\+?([0-9]{1,18})(?:[.,]0{1,2})?", text)
+    return int(match[1]) if match else None
+
+
+def _separator(sample: list[str]) -> str:
+    counts = {separator: sum(separator in line for line in sample) for separator in _SEPARATORS}
+    most = max(counts.values())
+    # Commas also occur inside names, so any other separator that splits about as many lines wins.
+    return next(separator for separator, count in counts.items() if count * 2 > most or not most)
+
+
+def _split(lines: Iterator[str], name: str, separator: str) -> Iterator[Row]:
+    if separator == "\t":
+        # Tab-separated names keep their quotes ("Weird Al" Yankovic) unless a spreadsheet quoted them whole.
+        for number, line in enumerate(lines, 1):
+            cells = line.split("\t")
+            if cells := _trimmed(map(_unquoted, cells) if '"' in line else cells):
+                yield Row(number, cells)
+        return
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for cells in reader:
+            if cells := _trimmed(cells):
+                yield Row(reader.line_num, cells)
+    except csv.Error as error:
+        raise InputError(f"{name}, line {reader.line_num}: broken quoting ({error})") from error
+
+
+def _unquoted(cell: str) -> str:
+    match = _QUOTED.fullmatch(cell.strip())
+    return match[1].replace('""', '"') if match else cell
+
+
+def _trimmed(cells: Iterable[str]) -> list[str]:
+    trimmed = [cell.strip() for cell in cells]
+    while trimmed and not trimmed[-1]:
+        trimmed.pop()
+    return trimmed
+
+
+def _header_columns(cells: list[str], headings: Sequence[str]) -> list[int]:
+    """Where each column stands, if the row names the first two at least."""
+    keys = [name_key(cell) for cell in cells]
+    columns: list[int] = []
+    for heading in headings:
+        found = [at for at, key in enumerate(keys) if at not in columns and re.fullmatch(heading, key)]
+        if not found:
+            break
+        columns.append(found[0])
+    if len(columns) < 2:
+        return []
+    others = (at for at in range(max(columns), len(cells)) if at not in columns)
+    return [*columns, *islice(others, len(headings) - len(columns))]

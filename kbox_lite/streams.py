@@ -1,0 +1,129 @@
+"""Opening files, whatever they are compressed with."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from kbox_lite.errors import InputError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+Stream = io.BufferedReader
+BUFFER_BYTES = 1 << 20
+MAX_LINE_BYTES = 16 << 20
+BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)")
+
+_DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Stream], Any]] = {
+    re.compile(rb"\x1f\x8b"): gzip.open,
+    BZIP2: bz2.open,
+    re.compile(rb"\xfd7zXZ\x00"): lzma.open,
+    re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): zstd.open,
+}
+_COMPRESSION_SUFFIXES = re.compile(r"(\.(gz|bz2|bzip2|xz|zst|zstd))+$")
+_DAMAGE = (
+    EOFError,
+    gzip.BadGzipFile,
+    lzma.LZMAError,
+    zlib.error,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
+
+
+def buffered(file: Any) -> Stream:
+    return io.BufferedReader(file, BUFFER_BYTES)
+
+
+def decompressed(stream: Stream) -> Stream:
+    """Goes by the first bytes, since browsers and servers add or remove compression and keep the name."""
+    head = stream.peek()
+    for magic, decompressor in _DECOMPRESSORS.items():
+        if magic.match(head):
+            return buffered(decompressor(stream))
+    return stream
+
+
+def suffix(name: str) -> str:
+    """`.ttl` for `LABELS.TTL.bz2`."""
+    return Path(_COMPRESSION_SUFFIXES.sub("", name.lower())).suffix
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turns the ways in which reading a file fails into errors that name it."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not UTF-8 text: save it as UTF-8") from error
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # bz2 reports damage as an OSError without one
+            raise
+        raise InputError(f"{name} is damaged or cut short ({error}): get a fresh copy") from error
+
+
+@contextmanager
+def open_input(path: str | Path) -> Iterator[Stream]:
+    """A file that the user named, or standard input for `-`."""
+    if str(path) == "-":
+        with reading(input_name(path)):
+            yield decompressed(buffered(io.FileIO(sys.stdin.fileno(), closefd=False)))
+        return
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    with file, reading(str(path)):
+        yield decompressed(file)
+
+
+def read_text(path: str | Path) -> str:
+    with open_input(path) as stream:
+        return "".join(text_lines(stream, input_name(path)))
+
+
+def input_name(path: str | Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def text_lines(stream: Stream, name: str) -> Iterator[str]:
+    """Lines of UTF-8 text, each ending in `\\n` whatever the file's line ends."""
+    text = io.TextIOWrapper(stream, "utf-8-sig")
+    while line := text.readline(MAX_LINE_BYTES):
+        if len(line) == MAX_LINE_BYTES:
+            raise line_too_long(name)
+        yield line
+    text.detach()
+
+
+def line_too_long(name: str) -> InputError:
+    return InputError(f"{name} has a line of more than {MAX_LINE_BYTES >> 20} MiB, which is the limit")
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every file but the hidden ones, in a fixed order."""
+    return sorted(
+        path for path in folder.rglob("*") if path.is_file() and not is_hidden(str(path.relative_to(folder)))
+    )
+
+
+def is_hidden(name: str) -> bool:
+    return any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in Path(name).parts)
+
+
+def is_notice(name: str) -> bool:
+    """Whether a file that came with the data is named as being about it."""
+    return bool(re.match(r"(?i)(read_?me|licen[cs]e|notice|copying|changelog|changes)\b", Path(name).name))
