@@ -102,14 +102,10 @@ class KBox:
         wanted = Reference.parse(name)
         installed = self.home.installed()
         versions = tuple(
-            found
-            for found in installed
-            if found.name == wanted.name and wanted.version in (None, found.version)
+            found for found in installed if found.name == wanted.name and wanted.version in (None, found.version)
         )
         if versions:
             return versions
         present = ", ".join(dataset.id for dataset in installed) or "nothing"
         source = "" if wanted.name in self.catalogue else " --from PATH"
-        raise NotFoundError(
-            f"{wanted} is not installed (installed: {present}): run `kbox install {wanted}{source}`"
-        )
+        raise NotFoundError(f"{wanted} is not installed (installed: {present}): run `kbox install {wanted}{source}`")

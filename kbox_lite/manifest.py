@@ -67,8 +67,7 @@ def read_manifest(folder: Path, name: str) -> Manifest:
         version = msgspec.json.decode(content, type=_AnyFormat).format
         if version > FORMAT_VERSION:
             raise KBoxError(
-                f"{name} is stored in format {version}, and this kbox reads up to {FORMAT_VERSION}: "
-                "upgrade kbox-lite"
+                f"{name} is stored in format {version}, and this kbox reads up to {FORMAT_VERSION}: upgrade kbox-lite"
             )
         return msgspec.json.decode(content, type=Manifest)
     except (OSError, msgspec.DecodeError) as error:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from kbox_lite.terms import title, wikipedia_namespace
 from kbox_lite.text import name_key, short_name
 
+MAX_NAME_CHARACTERS = 300
+
 
 class NameKind(IntEnum):
     """From the surest way to mean an entity to the loosest."""
@@ -40,14 +42,13 @@ def identity(iri: str, label: str) -> str:
     return name_key(title(iri) if wikipedia_namespace(iri) else label)
 
 
-def forms(text: str, kind: NameKind) -> Iterator[tuple[str, NameKind]]:
-    """The names to index for one literal."""
-    if kind is NameKind.DEMONYM:
-        yield from ((demonym, kind) for demonym in demonyms(text))
-    elif text := text.strip():
-        yield text, kind
-        if kind is NameKind.LABEL and (short := short_name(text)) != text:
-            yield short, NameKind.SHARED
+def index_entries(text: str, kind: NameKind) -> Iterator[tuple[str, str, int]]:
+    """The key, name and kind of each entry that one literal gives the index."""
+    for name in demonyms(text) if kind is NameKind.DEMONYM else (text.strip(),):
+        if 0 < len(name) <= MAX_NAME_CHARACTERS:
+            yield name_key(name), name, kind
+            if kind is NameKind.LABEL and (short := short_name(name)) != name:
+                yield name_key(short), short, NameKind.SHARED
 
 
 def demonyms(text: str) -> list[str]:

@@ -115,9 +115,7 @@ def line_too_long(name: str) -> InputError:
 
 def files_under(folder: Path) -> list[Path]:
     """Every file but the hidden ones, in a fixed order."""
-    return sorted(
-        path for path in folder.rglob("*") if path.is_file() and not is_hidden(str(path.relative_to(folder)))
-    )
+    return sorted(path for path in folder.rglob("*") if path.is_file() and not is_hidden(str(path.relative_to(folder))))
 
 
 def is_hidden(name: str) -> bool:

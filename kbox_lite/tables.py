@@ -1,5 +1,6 @@
 """The DuckDB side tables: what SPARQL is slow at, worked out once at install time."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ from sqlalchemy import (
     Engine,
     Executable,
     MetaData,
-    Row,
     SmallInteger,
     String,
     Table,
     and_,
     create_engine,
     func,
+    literal,
+    literal_column,
     or_,
     select,
 )
@@ -29,9 +31,18 @@ from kbox_lite.errors import KBoxError
 
 metadata = MetaData()
 
-names = Table(
-    "names",  # sorted by key, so that a lookup reads few blocks
-    metadata,
+
+def _searchable(name: str, *columns: Column[Any]) -> Table:
+    """A table that is searched by its first column, and stored in the order of that column's hash.
+
+    With small row groups, DuckDB's statistics then lead a search to one group, whatever the table's size.
+    Its indexes would do the same, but they must fit in memory while they are built.
+    """
+    return Table(name, metadata, *columns, Column("hash", BigInteger))
+
+
+names = _searchable(
+    "names",
     Column("key", String),
     Column("name", String),
     Column("kind", SmallInteger),
@@ -40,25 +51,19 @@ names = Table(
     Column("degree", BigInteger),
     Column("is_term", Boolean),  # a class or a predicate
 )
-degrees = Table(
-    "degrees",
-    metadata,
-    Column("iri", String),
-    Column("outgoing", BigInteger),
-    Column("incoming", BigInteger),
-)
-predicates = Table("predicates", metadata, Column("iri", String), Column("triples", BigInteger))
-classes = Table("classes", metadata, Column("iri", String), Column("instances", BigInteger))
-superclasses = Table("superclasses", metadata, Column("iri", String), Column("superclass", String))
-concepts = Table(
+degrees = _searchable("degrees", Column("iri", String), Column("outgoing", BigInteger), Column("incoming", BigInteger))
+superclasses = _searchable("superclasses", Column("iri", String), Column("superclass", String))
+concepts = _searchable(
     "concepts",
-    metadata,
     Column("instance", String),
     Column("concept", String),
     Column("count", BigInteger),
     Column("weight", SmallInteger),
 )
+predicates = Table("predicates", metadata, Column("iri", String), Column("triples", BigInteger))
+classes = Table("classes", metadata, Column("iri", String), Column("instances", BigInteger))
 
+FILE_OPTIONS = "ROW_GROUP_SIZE 2048, BLOCK_SIZE 16384, STORAGE_VERSION 'v1.2.0', RECOVERY_MODE no_wal_writes"
 _NEAR = 0.88  # Jaro-Winkler similarity: about one slip in a short name, two in a long one
 
 
@@ -79,23 +84,22 @@ class Tables:
     def close(self) -> None:
         self._engine.dispose()
 
-    def names(self, keys: Iterable[str]) -> Sequence[Row[Any]]:
-        return self._rows(select(names).where(_among(names.c.key, keys)))
+    def find(self, table: str, keys: Iterable[str]) -> list[Sequence[Any]]:
+        """The rows whose first column holds one of the keys, without their hash."""
+        wanted = set(keys)
+        *columns, stored_hash = metadata.tables[table].columns
+        # Written out, because binding thousands of parameters takes longer than the search.
+        hashes = literal_column(f"({','.join(str(_hash(key)) for key in wanted) or 'NULL'})", BigInteger)
+        return [row for row in self._rows(select(*columns).where(stored_hash.op("IN")(hashes))) if row[0] in wanted]
 
-    def near_names(self, key: str, limit: int) -> Sequence[Row[Any]]:
-        """Prominent names that hold every word of `key`, or are spelled almost like it."""
+    def near_names(self, key: str, limit: int) -> Sequence[Any]:
+        """Names that hold every word of `key`, or are spelled almost like it, each followed by its merit."""
         has_words = and_(*(func.contains(" " + names.c.key + " ", f" {word} ") for word in key.split()))
         similarity = func.jaro_winkler_similarity(names.c.key, key, _NEAR)
         closeness = func.greatest(similarity, has_words.cast(SmallInteger) * 0.95)
-        order = (closeness + func.log(names.c.degree + 1) / 50).label("order")
-        near = select(names, order).where(or_(has_words, similarity > 0))
-        return self._rows(near.order_by(order.desc(), names.c.iri).limit(limit))
-
-    def degrees(self, iris: Iterable[str]) -> Sequence[Row[Any]]:
-        return self._rows(select(degrees).where(_among(degrees.c.iri, iris)))
-
-    def superclasses(self, iris: Iterable[str]) -> Sequence[Row[Any]]:
-        return self._rows(select(superclasses).where(_among(superclasses.c.iri, iris)))
+        merit = (closeness + func.log(names.c.degree + 1) / 50).label("merit")
+        near = select(*list(names.c)[:-1], merit).where(or_(has_words, similarity > 0))
+        return self._rows(near.order_by(merit.desc(), names.c.iri).limit(limit))
 
     def predicate_counts(self, limit: int | None = None) -> dict[str, int]:
         return self._largest(predicates, limit)
@@ -105,21 +109,27 @@ class Tables:
 
     def _largest(self, table: Table, limit: int | None) -> dict[str, int]:
         iri, count = table.columns
-        return {
-            row[0]: row[1] for row in self._rows(select(iri, count).order_by(count.desc(), iri).limit(limit))
-        }
+        largest = select(iri, count).order_by(count.desc(), iri)
+        if limit is not None:
+            largest = largest.limit(literal(limit, literal_execute=True))  # a parameter makes DuckDB import pandas
+        return dict(self._rows(largest))
 
-    def _rows(self, statement: Executable) -> Sequence[Row[Any]]:
+    def _rows(self, statement: Executable) -> Sequence[Any]:
         try:
             with self._engine.connect() as connection:
                 return connection.execute(statement).all()
         except DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise KBoxError(
-                f"cannot read {self._dataset} ({cause}): install it again with --force"
-            ) from error
+            raise KBoxError(f"cannot read {self._dataset} ({cause(error)}): install it again with --force") from error
 
 
-def _among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
-    """`IN`, as one parameter: binding thousands costs more than the query. No key or IRI has a line end."""
-    return column.in_(select(func.unnest(func.string_split("\n".join(values), "\n"))))
+def cause(error: DBAPIError) -> str:
+    return str(error.orig).partition("\n")[0]
+
+
+def hashed(column: ColumnElement[Any]) -> ColumnElement[int]:
+    """`_hash` in SQL. DuckDB's own `hash` may change between its versions."""
+    return func.concat("0x", func.substr(func.md5(column), 1, 12)).cast(BigInteger)
+
+
+def _hash(key: str) -> int:
+    return int(hashlib.md5(key.encode(errors="replace"), usedforsecurity=False).hexdigest()[:12], 16)

@@ -36,7 +36,7 @@ PREFIXES = {
 _LONGEST_FIRST = sorted(PREFIXES.items(), key=lambda item: -len(item[1]))
 _PLAIN_PHRASE = re.compile(r"[A-Za-z0-9 .-]+")
 _YAGO_ESCAPE = re.compile(r"_u([0-9A-F]{4})_")
-_YAGO_CLASS_AFFIXES = re.compile(r"^(?:wikicat(?:egory)?_?|wordnet_|yago(?=[A-Z]))|_?\d{9}$", re.IGNORECASE)
+_YAGO_CLASS_AFFIXES = re.compile(r"^(?:[Ww]ikicat(?:egory)?_?|wordnet_|[Yy]ago(?=[A-Z]))|_?\d{9}$")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 WIKIPEDIA_PAGES = ("https://en.wikipedia.org/wiki/", "http://en.wikipedia.org/wiki/")
 _WIKIPEDIA_NAMESPACES = (PREFIXES["dbr"], PREFIXES["yago"], *WIKIPEDIA_PAGES)
@@ -113,6 +113,10 @@ def term_words(iri: str) -> str:
     """The words in a class's or predicate's IRI: `dbyago:WikicatBritishHistorians` gives `british historians`."""
     bare = _YAGO_CLASS_AFFIXES.sub("", title(iri).replace(" ", "_"))
     return _CAMEL_JOINT.sub(" ", bare).replace("_", " ").strip().lower() or title(iri)
+
+
+def has_yago_affixes(label: str) -> bool:
+    return _YAGO_CLASS_AFFIXES.search(label) is not None
 
 
 def is_english(language: str | None) -> bool:

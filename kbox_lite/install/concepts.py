@@ -16,9 +16,7 @@ from kbox_lite.terms import PREFIXES, phrase_iri
 SUFFIXES = (".txt", ".tsv", ".csv", ".tab")
 _HEADINGS = ("concepts?|class|category", "instances?|entity|name", "counts?|frequency|freq|relations|n")
 
-_read = Table(
-    "concepts", scratch, Column("instance", String), Column("concept", String), Column("count", BigInteger)
-)
+_read = Table("concepts", scratch, Column("instance", String), Column("concept", String), Column("count", BigInteger))
 
 
 def stage_concepts(member: Member, engine: Engine, faults: Faults) -> None:
@@ -32,23 +30,19 @@ def weigh_concepts(engine: Engine) -> None:
         func.lower(_read.c.instance).label("instance"),
         func.lower(_read.c.concept).label("concept"),
     )
-    pairs = (
-        select(instance, concept, func.sum(_read.c["count"]).label("total")).group_by(instance, concept).cte()
-    )
-    most = (
-        select(pairs.c.instance, func.max(pairs.c.total).label("total")).group_by(pairs.c.instance).subquery()
-    )
+    pairs = select(instance, concept, func.sum(_read.c["count"]).label("total")).group_by(instance, concept).cte()
+    most = select(pairs.c.instance, func.max(pairs.c.total).label("total")).group_by(pairs.c.instance).subquery()
     weight = 1 + func.round(6 * pairs.c.total / most.c.total)
     weighted = select(pairs, weight).join(most, pairs.c.instance == most.c.instance)
     with engine.connect() as connection:
-        fill(connection, tables.concepts, weighted.order_by(pairs.c.instance, pairs.c.concept))
+        fill(connection, tables.concepts, weighted)
 
 
 def concept_triples(engine: Engine) -> Iterator[bytes]:
     concept, weight = PREFIXES["concept"], PREFIXES["weight"]
     lines = (
         f"<{phrase_iri(concept, row[0])}> <{weight}{row[2]}> <{phrase_iri(concept, row[1])}> .\n"
-        for row in stream_rows(engine, select(tables.concepts.c["instance", "concept", "weight"]))
+        for row in stream_rows(engine, select(*tables.concepts.c["instance", "concept", "weight"]))
     )
     while block := "".join(islice(lines, 20_000)):
         yield block.encode()
@@ -61,7 +55,5 @@ def _rows(member: Member, faults: Faults) -> Iterator[tuple[str, str, int]]:
             file.good += 1
             yield cells[1], cells[0], count
         else:
-            file.reject(
-                line, "expected a concept, an instance and a count above 0", "\t".join(cells).encode()
-            )
+            file.reject(line, "expected a concept, an instance and a count above 0", "\t".join(cells).encode())
     file.check()

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, Engine, MetaData, Select, Table, func, select
+from sqlalchemy.exc import OperationalError
 
 from kbox_lite import tables
 
@@ -18,22 +19,30 @@ _BULK_ROWS = 100_000
 
 @contextmanager
 def writing(path: Path, scratch_folder: Path) -> Iterator[Engine]:
-    engine = tables.open_engine(
-        path, read_only=False, memory_limit=_MEMORY_LIMIT, temp_directory=str(scratch_folder / "spill")
-    ).execution_options(isolation_level="AUTOCOMMIT")
+    settings = {"memory_limit": _MEMORY_LIMIT, "temp_directory": str(scratch_folder / "spill")}
+    engine = tables.open_engine(scratch_folder / "work.duckdb", read_only=False, **settings).execution_options(
+        isolation_level="AUTOCOMMIT", schema_translate_map={None: "side"}
+    )
     try:
         with engine.connect() as connection:
-            quoted = str(scratch_folder / "scratch.duckdb").replace("'", "''")
-            connection.exec_driver_sql(f"ATTACH '{quoted}' AS scratch")  # takes no parameters
+            quoted = str(path).replace("'", "''")  # ATTACH takes no parameters
+            connection.exec_driver_sql(f"ATTACH '{quoted}' AS side ({tables.FILE_OPTIONS})")
+            connection.exec_driver_sql("ATTACH ':memory:' AS scratch")
             tables.metadata.create_all(connection, checkfirst=False)
             scratch.create_all(connection, checkfirst=False)
             yield engine
-            connection.exec_driver_sql("CHECKPOINT")
+            connection.exec_driver_sql("CHECKPOINT side")
+    except OperationalError as error:  # a full disk, or too little memory
+        raise OSError(tables.cause(error)) from error
     finally:
         engine.dispose()
 
 
 def fill(connection: Connection, table: Table, query: Select[Any]) -> None:
+    if "hash" in table.columns:
+        rows = query.subquery().c
+        key_hash = tables.hashed(rows[0]).label("hash")
+        query = select(*rows, key_hash).order_by(key_hash, *rows)
     connection.execute(table.insert().from_select(list(table.columns), query))
 
 

@@ -15,6 +15,11 @@ class Fetched(NamedTuple):
     path: Path
     source: Source
 
+    def distrust(self) -> None:
+        """Drops a download that proved unreadable, unless a checksum says that it is as published."""
+        if self.input.is_remote and not self.source.verified:
+            self.path.unlink(missing_ok=True)
+
 
 def fetch(wanted: Input, downloads: Path, progress: Progress) -> Fetched:
     if wanted.is_remote:
@@ -36,9 +41,7 @@ def fetch(wanted: Input, downloads: Path, progress: Progress) -> Fetched:
             f"{wanted.public_location} {problem}: try again, or pass the URL to --from if you trust the change"
         )
     stamp = signature(wanted)
-    return Fetched(
-        wanted, path, Source(wanted.public_location, status.st_size, checksum, bool(wanted.sha256), stamp)
-    )
+    return Fetched(wanted, path, Source(wanted.public_location, status.st_size, checksum, bool(wanted.sha256), stamp))
 
 
 def signature(wanted: Input) -> str:

@@ -8,6 +8,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from pyoxigraph import RdfFormat, parse
@@ -22,8 +23,9 @@ BLOCK_BYTES = 1 << 20
 _PARTS = 8
 _ESCAPE_IN_IRI = re.compile(rb'\\[uU][^\s"<]*>')
 _DIRECTIVE = re.compile(rb"\s*(?:@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
-_LONG_STRING = re.compile(rb"""(?:^|[\s,(>])(?:\"\"\"|''')""")
-_CONTINUED = re.compile(rb"[;,\[(][ \t]*(?:#.*)?\r?\n|\n[ \t]+\S")
+_NOT_CODE = re.compile(rb"""(\"\"\"|''')|(")(?:[^"\\\n]|\\.)*+"?|(')(?:[^'\\\n]|\\.)*+'?|(<)[^<>\n]*>|\\.|#.*""")
+_LONG_STRING = re.compile(rb"\"\"\"|'''")
+_CONTINUED = re.compile(rb"[;,\[(]\s*$", re.MULTILINE)
 
 
 class _CannotResume(Exception):
@@ -47,9 +49,7 @@ class LineReader:
             try:
                 yield from self._salvaged(block, line)
             except _CannotResume as stop:
-                yield from self._rest(
-                    b"".join(block.splitlines(keepends=True)[stop.line - line :]), stop.line
-                )
+                yield from self._rest(b"".join(block.splitlines(keepends=True)[stop.line - line :]), stop.line)
                 return
             line += block.count(b"\n") + (block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0)
         self._faults.check()
@@ -71,45 +71,41 @@ class LineReader:
     def _salvaged(self, text: bytes, line: int) -> Iterator[bytes]:
         try:
             yield self._parsed(text)
-        except SyntaxError as error:
+        except SyntaxError:
             lines = text.splitlines(keepends=True)
-            cuts = self._cuts(lines)
-            if not cuts:
-                yield self._mended(text, line, reason(error), len(lines))
-                return
-            for start, end in zip([0, *cuts], [*cuts, len(lines)], strict=True):
-                yield from self._salvaged(b"".join(lines[start:end]), line + start)
+            ends = [at for at in range(1, len(lines)) if not self._is_turtle or _ends_statement(lines[at - 1])]
+            if ends:
+                step = max(len(ends) // _PARTS, 1)
+                cuts = ends[step - 1 :: step]
+                for start, end in zip([0, *cuts], [*cuts, len(lines)], strict=True):
+                    yield from self._salvaged(b"".join(lines[start:end]), line + start)
+            elif not self._is_turtle or self._are_whole_statements(lines):
+                yield from (self._statement(text, number) for number, text in enumerate(lines, line))
+            else:
+                yield self._statement(text, line, spans_lines=True)
 
-    def _cuts(self, lines: list[bytes]) -> list[int]:
-        """A few places at which to divide the lines without dividing a statement."""
-        places = [at for at in range(1, len(lines)) if not self._is_turtle or _ends_statement(lines[at - 1])]
-        if self._is_turtle and not places and self._are_separate_statements(lines):
-            places = list(range(1, len(lines)))
-        step = max(len(places) // _PARTS, 1)
-        return places[step - 1 :: step]
-
-    def _are_separate_statements(self, lines: list[bytes]) -> bool:
-        """Whether these are facts on a line each, though some have lost their full stop."""
-        text = b"".join(lines)
-        if len(lines) < 2 or _LONG_STRING.search(text):
-            return False
+    def _are_whole_statements(self, lines: list[bytes]) -> bool:
+        """Whether these are facts on a line each, though some may have lost their full stop."""
+        code = _code(b"".join(lines))
         try:
-            return not _CONTINUED.search(text) or bool(self._parsed(lines[-1]))
+            return not _LONG_STRING.search(code) and bool(not _CONTINUED.search(code) or self._parsed(lines[-1]))
         except SyntaxError:
             return False
 
-    def _mended(self, text: bytes, line: int, fault: str, line_count: int) -> bytes:
-        if self._is_turtle and _LONG_STRING.search(text):
+    def _statement(self, text: bytes, line: int, spans_lines: bool = False) -> bytes:
+        try:
+            return self._parsed(text)
+        except SyntaxError as error:
+            fault = reason(error)
+        with suppress(SyntaxError):
+            if not (spans_lines and _LONG_STRING.search(text)):
+                block = self._parsed(mend(text))
+                self._faults.repair(line, fault)
+                return block
+        if spans_lines or (self._is_turtle and _DIRECTIVE.match(text)):
             raise _CannotResume(line)
-        try:
-            block = self._parsed(mend(text))
-        except SyntaxError:
-            if self._is_turtle and (line_count > 1 or _DIRECTIVE.match(text) or _CONTINUED.search(text)):
-                raise _CannotResume(line) from None
-            self._faults.reject(line, fault, text)
-            return b""
-        self._faults.repair(line, fault)
-        return block
+        self._faults.reject(line, fault, text)
+        return b""
 
     def _parsed(self, text: bytes) -> bytes:
         """`text` as N-Quads lines. Most dumps are that already, DBpedia's `.ttl` files among them."""
@@ -121,31 +117,30 @@ class LineReader:
             parser = parse(self._directives + text, RdfFormat.TURTLE, base_iri=self._base_iri)
             block = to_nquads(parser)
             self._base_iri = parser.base_iri or self._base_iri
-            self._directives = "".join(
-                f"@prefix {name}: <{iri}> . " for name, iri in parser.prefixes.items()
-            ).encode()
+            self._directives = "".join(f"@prefix {name}: <{iri}> . " for name, iri in parser.prefixes.items()).encode()
         self._faults.good += block.count(b"\n") if b"<" in block else 0
         return block
 
     def _rest(self, unread: bytes, line: int) -> Iterator[bytes]:
         stream = buffered(_Joined(self._directives + unread, self._member.stream))
-        return read_whole(
-            self._member._replace(stream=stream, base_iri=self._base_iri), self._syntax, line - 1
-        )
+        return read_whole(self._member._replace(stream=stream, base_iri=self._base_iri), self._syntax, line - 1)
 
 
 def _validated(text: bytes, syntax: RdfFormat) -> bytes:
     quads = parse(text, syntax)
-    if b"\r" in text or _ESCAPE_IN_IRI.search(
-        text
-    ):  # the side tables need IRIs and line ends in one spelling
+    if b"\r" in text or _ESCAPE_IN_IRI.search(text):  # the side tables need IRIs and line ends in one spelling
         return to_nquads(quads)
     deque(quads, maxlen=0)
     return text
 
 
+def _code(turtle: bytes) -> bytes:
+    """The text without its comments, and with each string and IRI cut down to its opening mark."""
+    return _NOT_CODE.sub(rb"\1\2\3\4 ", turtle)
+
+
 def _ends_statement(line: bytes) -> bool:
-    return line.rstrip().endswith(b".") and not line.lstrip().startswith(b"#")
+    return (_code(line) if b"#" in line else line).rstrip().endswith(b".")
 
 
 class _Joined(io.RawIOBase):

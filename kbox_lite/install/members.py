@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from kbox_lite.progress import Report
 from kbox_lite.streams import BUFFER_BYTES, BZIP2, Stream, buffered, decompressed, is_hidden, reading
 
 MAX_ARCHIVE_DEPTH = 4
+_EMPTY_BZIP2 = re.compile(rb"BZh[1-9]\x17rE8P\x90\0{4}")
 
 
 class Member(NamedTuple):
@@ -43,9 +45,7 @@ def _unpacked(member: Member, depth_left: int) -> Iterator[Member]:
         yield member._replace(stream=stream)
         return
     if not depth_left:
-        raise InputError(
-            f"{member.name}: archives nest more than {MAX_ARCHIVE_DEPTH} deep, which is the limit"
-        )
+        raise InputError(f"{member.name}: archives nest more than {MAX_ARCHIVE_DEPTH} deep, which is the limit")
     for name, file in _zipped(stream, member.name) if is_zip else _tarred(stream):
         if not is_hidden(name):
             inner = Member(f"{member.name}/{name}", buffered(file), False, member.base_iri)
@@ -99,15 +99,25 @@ class _ParallelBzip2(io.RawIOBase):
 
     def __init__(self, path: Path, report: Report) -> None:
         self._file = indexed_bzip2.open(str(path), parallelization=max(2, min(os.cpu_count() or 1, 4)))
-        self._report, self._size = report, path.stat().st_size
+        self._path, self._report, self._size = path, report, path.stat().st_size
 
     def readinto(self, buffer: Any) -> int:
         try:
             count: int = self._file.readinto(buffer)
         except (RuntimeError, ValueError) as error:
             raise EOFError(str(error).partition("\n")[0]) from error
-        self._report(self._file.tell_compressed() // 8, self._size)
+        position = -(-self._file.tell_compressed() // 8)
+        if not count:
+            self._check_end(position)
+        self._report(position, self._size)
         return count
+
+    def _check_end(self, position: int) -> None:
+        """At a stream with a damaged header the library only warns, and drops all that follows."""
+        with self._path.open("rb") as file:
+            file.seek(position)
+            if _EMPTY_BZIP2.sub(b"", file.read(BUFFER_BYTES)).strip(b"\0"):
+                raise EOFError(f"no bzip2 data from byte {position:,} on")
 
     def readable(self) -> bool:
         return True

@@ -40,9 +40,7 @@ def _mended_term(term: re.Match[str]) -> str:
 
 
 def _mended_iri(written: str) -> str:
-    iri = _CODE_POINT.sub(
-        lambda escape: chr(int(escape[1] or escape[2], 16)), _joined_surrogates(written.strip())
-    )
+    iri = _CODE_POINT.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), _joined_surrogates(written.strip()))
     host = _AUTHORITY.match(iri)  # the one place where square brackets belong
     start = host.end() if host else 0
     before, mark, fragment = _NOT_IN_IRI.sub(lambda bad: quote(bad[0], safe=""), iri[start:]).partition("#")

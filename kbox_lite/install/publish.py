@@ -55,6 +55,8 @@ def _already_installed(home: Home, plan: Plan, progress: Progress) -> Dataset | 
         for given in plan.inputs
     }
     if wanted != {source.sha256 for source in manifest.sources} or plan.kind != manifest.kind:
+        if plan.sample and manifest.sample:  # that of another release
+            return None
         raise InputError(
             f"{plan.reference} is already installed from other data: add --force to replace it, "
             f"or keep both as {plan.name}@VERSION"
@@ -90,24 +92,11 @@ def _built(plan: Plan, staging: Path, downloads: Path, strict: bool, progress: P
     files: list[Fetched] = [fetch(given, downloads, progress) for given in plan.inputs]
     folder = staging / "dataset"
     folder.mkdir()
-    try:
-        counts = Build(plan, folder, staging, strict, progress).run(files)
-    except InputError:
-        # A download that no checksum vouches for may be the fault, and must not be used again.
-        for file in files:
-            if file.input.is_remote and not file.source.verified and not strict:
-                file.path.unlink()
-        raise
-    about = {
-        name: value
-        for name, value in msgspec.structs.asdict(plan).items()
-        if name in Manifest.__struct_fields__
-    }
+    counts = Build(plan, folder, staging, strict, progress).run(files)
+    about = {name: value for name, value in msgspec.structs.asdict(plan).items() if name in Manifest.__struct_fields__}
     about["disk_bytes"] = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     installed = datetime.now(UTC).replace(microsecond=0)
-    Manifest(**about, installed=installed, sources=[file.source for file in files], counts=counts).write(
-        folder
-    )
+    Manifest(**about, installed=installed, sources=[file.source for file in files], counts=counts).write(folder)
     return folder
 
 
@@ -123,9 +112,7 @@ def _discard(builds: list[Dataset], staging: Path) -> None:
 
 def _summary(dataset: Dataset) -> str:
     counts = dataset.manifest.counts
-    summary = (
-        f"Installed {dataset.id}: {counts.triples:,} triples, {readable_size(dataset.manifest.disk_bytes)}."
-    )
+    summary = f"Installed {dataset.id}: {counts.triples:,} triples, {readable_size(dataset.manifest.disk_bytes)}."
     if counts.repaired_lines or counts.rejected_lines:
         summary += f" Lines mended: {counts.repaired_lines:,}. Lines rejected: {counts.rejected_lines:,}"
         summary += f", kept in {dataset.path / REJECTS}" if counts.rejected_lines else "."

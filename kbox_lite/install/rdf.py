@@ -40,13 +40,7 @@ def syntax_of(member: Member) -> RdfFormat | None:
     is_meant = ending in _LOOSE_SUFFIXES and (ending not in (".xml", ".json") or _RDF_SIGN.search(head))
     if not (member.named or is_meant):
         return None
-    return (
-        RdfFormat.RDF_XML
-        if _XML.match(head)
-        else RdfFormat.JSON_LD
-        if _JSON.match(head)
-        else RdfFormat.TURTLE
-    )
+    return RdfFormat.RDF_XML if _XML.match(head) else RdfFormat.JSON_LD if _JSON.match(head) else RdfFormat.TURTLE
 
 
 def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults) -> Iterator[bytes]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from kbox_lite.graph.reader import Reader
 from kbox_lite.names import Name, NameKind, identity
-from kbox_lite.reader import Reader
 from kbox_lite.terms import as_iri, wikipedia_namespace
 from kbox_lite.text import name_key
 from kbox_lite.vocabulary import Role
@@ -42,10 +42,7 @@ def lookup(reader: Reader, text: str, limit: int) -> list[Match]:
         if len(best) < limit:
             best.setdefault(name.iri, name)
     labels = reader.labels(best)
-    return [
-        Match(iri, labels[iri], name.name, name.degree, name.source, bool(exact))
-        for iri, name in best.items()
-    ]
+    return [Match(iri, labels[iri], name.name, name.degree, name.source, bool(exact)) for iri, name in best.items()]
 
 
 def resolve(reader: Reader, texts: Iterable[str], namesakes: bool) -> dict[str, Entity]:
@@ -54,10 +51,7 @@ def resolve(reader: Reader, texts: Iterable[str], namesakes: bool) -> dict[str, 
     keys = {text: name_key(text) for text, iri in spelled.items() if not iri}
     index = reader.names(keys.values())
     labels = reader.labels(
-        name.iri
-        for names in index.values()
-        for name in names
-        if name.kind >= NameKind.SHARED and not namesakes
+        name.iri for names in index.values() for name in names if name.kind >= NameKind.SHARED and not namesakes
     )
     for text, key in keys.items():
         candidates = [
@@ -76,10 +70,7 @@ def entities(reader: Reader, iris: Iterable[str]) -> dict[str, Entity]:
     labels = reader.labels(iris)
     keys = {iri: identity(iri, label) for iri, label in labels.items()}
     index = reader.names(keys.values()) if len(reader.datasets) > 1 else {}
-    return {
-        iri: Entity(label, (iri, *_twins(iri, label, index.get(keys[iri], []))))
-        for iri, label in labels.items()
-    }
+    return {iri: Entity(label, (iri, *_twins(iri, label, index.get(keys[iri], [])))) for iri, label in labels.items()}
 
 
 def _twins(iri: str, label: str, names: list[Name]) -> list[str]:
@@ -89,9 +80,7 @@ def _twins(iri: str, label: str, names: list[Name]) -> list[str]:
         namespace = wikipedia_namespace(name.iri)
         if name.source in homes or name.kind == NameKind.DEMONYM or name.is_term:
             continue
-        if namespace is None or (
-            namespace != wikipedia_namespace(iri) and identity(name.iri, "") == name.key
-        ):
+        if namespace is None or (namespace != wikipedia_namespace(iri) and identity(name.iri, "") == name.key):
             by_source[name.source].append(name)
     best = (min(names, key=lambda name: _preference(name, label)) for names in by_source.values())
     return list(dict.fromkeys(name.iri for name in best))

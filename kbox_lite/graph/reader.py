@@ -9,13 +9,14 @@ from typing import NamedTuple, cast
 from pyoxigraph import Literal, QuerySolutions
 
 from kbox_lite.dataset import Dataset
+from kbox_lite.graph.results import plain
 from kbox_lite.manifest import Kind
 from kbox_lite.names import Name
-from kbox_lite.results import plain
-from kbox_lite.terms import Fact, is_english, sparql_terms, term_words, title
+from kbox_lite.terms import Fact, has_yago_affixes, is_english, sparql_terms, term_words, title
 from kbox_lite.vocabulary import Role, Vocabulary
 
 _BATCH = 5000
+_MERIT_MARGIN = 0.08  # a near miss that is much worse than the best one is noise
 
 
 class Degree(NamedTuple):
@@ -37,9 +38,7 @@ class Reader:
         """What the graphs say of the subjects: everything, or through the given predicates."""
         # Without LATERAL, the planner scans each predicate whole.
         pattern = (
-            "?s ?p ?o"
-            if predicates is None
-            else f"LATERAL {{ VALUES ?p {{ {sparql_terms(predicates)} }} ?s ?p ?o }}"
+            "?s ?p ?o" if predicates is None else f"LATERAL {{ VALUES ?p {{ {sparql_terms(predicates)} }} ?s ?p ?o }}"
         )
         return self._select("?s", ((iri,) for iri in subjects), pattern)
 
@@ -60,13 +59,14 @@ class Reader:
         """As `labels`, for classes and predicates, whose IRIs are in camel case."""
         iris = set(iris)
         stated = self._stated_labels(iris, english_only=True)
-        return {iri: stated.get(iri) or term_words(iri) for iri in iris}
+        readable = {iri: label for iri, label in stated.items() if not has_yago_affixes(label)}
+        return {iri: readable.get(iri) or term_words(iri) for iri in iris}
 
     def names(self, keys: Iterable[str]) -> dict[str, list[Name]]:
         """Who goes by each name key."""
         keys, found = set(keys), defaultdict(list)
         for dataset in self._graphs if keys else ():
-            for row in dataset.tables.names(keys):
+            for row in dataset.tables.find("names", keys):
                 found[row[0]].append(Name._make((*row, dataset.name)))
         return dict(found)
 
@@ -74,12 +74,13 @@ class Reader:
         """Names like `key`, the likeliest first."""
         rows = [(row, dataset) for dataset in self._graphs for row in dataset.tables.near_names(key, limit)]
         rows.sort(key=lambda found: -found[0][-1])
-        return [Name._make((*row[:-1], dataset.name)) for row, dataset in rows]
+        contenders = [(row, dataset) for row, dataset in rows if row[-1] >= rows[0][0][-1] - _MERIT_MARGIN]
+        return [Name._make((*row[:-1], dataset.name)) for row, dataset in contenders]
 
     def degrees(self, iris: Iterable[str]) -> dict[str, Degree]:
         degrees = dict.fromkeys(iris, Degree())
         for dataset in self._graphs if degrees else ():
-            for iri, outgoing, incoming in dataset.tables.degrees(degrees):
+            for iri, outgoing, incoming in dataset.tables.find("degrees", degrees):
                 degrees[iri] = Degree(degrees[iri].outgoing + outgoing, degrees[iri].incoming + incoming)
         return degrees
 
@@ -91,7 +92,7 @@ class Reader:
         while unread:
             above.update({iri: {} for iri in unread})
             for dataset in self._graphs:
-                for iri, superclass in dataset.tables.superclasses(unread):
+                for iri, superclass in dataset.tables.find("superclasses", unread):
                     above[iri].setdefault(superclass, dataset.name)
             reached = {superclass for iri in unread for superclass in above[iri]}
             unread = reached - above.keys() if len(self._graphs) > 1 else set()

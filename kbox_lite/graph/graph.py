@@ -1,4 +1,4 @@
-"""Installed datasets, open for reading: all that the scorers and the ranker see of storage."""
+"""The Python API of queries, lookups and descriptions."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -6,12 +6,12 @@ from typing import Self
 import msgspec
 from pyoxigraph import QueryBoolean
 
-from kbox_lite import entities
-from kbox_lite.entities import Entity, Match
 from kbox_lite.errors import KBoxError, NotFoundError
-from kbox_lite.reader import Reader
-from kbox_lite.results import Rows
-from kbox_lite.sparql import Evaluation, evaluate
+from kbox_lite.graph import entities
+from kbox_lite.graph.entities import Entity, Match
+from kbox_lite.graph.reader import Reader
+from kbox_lite.graph.results import Rows
+from kbox_lite.graph.sparql import Evaluation, evaluate
 
 
 class Statement(msgspec.Struct, frozen=True):

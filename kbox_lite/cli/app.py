@@ -1,0 +1,68 @@
+"""The list of commands, and the one place where failures become messages."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from kbox_lite.cli import datasets, demo, entities, rank, score, sparql
+from kbox_lite.cli.options import HomeOption
+from kbox_lite.cli.output import say
+from kbox_lite.errors import KBoxError, QuerySyntaxError
+
+app = typer.Typer(
+    name="kbox",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(demo.demo)
+app.command()(datasets.install)
+app.command("list")(datasets.list_datasets)
+app.command()(datasets.info)
+app.command()(datasets.locate)
+app.command()(datasets.remove)
+app.command()(sparql.sparql)
+app.command()(entities.lookup)
+app.command()(entities.describe)
+app.command()(score.score)
+app.command()(rank.rank)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"kbox-lite {version('kbox-lite')}")
+        raise typer.Exit
+
+
+@app.callback()
+def kbox(
+    home: HomeOption = None,
+    _version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Install knowledge graphs like packages, then query, score and rank with them offline."""
+    if home:
+        os.environ["KBOX_HOME"] = str(home)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="kbox")
+    except (KBoxError, OSError) as error:
+        say(f"error: {error}")
+        if isinstance(error, QuerySyntaxError):
+            _point_at(error.excerpt, error.column)
+        sys.exit(1)
+
+
+def _point_at(line: str, column: int) -> None:
+    start = max(column - 60, 0)
+    say(f"  {line[start : column + 40]}")
+    say(f"  {' ' * (column - 1 - start)}^")

@@ -1,0 +1,129 @@
+"""Commands that manage datasets."""
+
+from typing import Annotated
+
+import msgspec
+import typer
+
+from kbox_lite import KBox
+from kbox_lite.cli.options import (
+    Format,
+    FormatOption,
+    HomeOption,
+    NameArgument,
+    ReportFormat,
+    ReportOption,
+)
+from kbox_lite.cli.output import say, write_json, write_records, write_table
+from kbox_lite.cli.progress import ConsoleProgress
+from kbox_lite.inventory import Info, Listing
+from kbox_lite.manifest import Kind
+from kbox_lite.progress import readable_size
+from kbox_lite.terms import compact
+
+
+def install(
+    name: NameArgument,
+    sources: Annotated[
+        list[str] | None,
+        typer.Option("--from", metavar="PATH|URL", help="A file, folder or URL to use. Can be repeated."),
+    ] = None,
+    kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="What your own files hold.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Stop at the first bad line.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an installed copy.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would cost.")] = False,
+    format: ReportOption = ReportFormat.TEXT,
+    home: HomeOption = None,
+) -> None:
+    """Install a dataset from the catalogue, or your own files."""
+    box = KBox(home)
+    if not dry_run:
+        dataset = box.install(name, sources or (), kind=kind, strict=strict, force=force, progress=ConsoleProgress())
+        if format is ReportFormat.JSON:
+            write_json(box.info(dataset.id))
+        return
+    plan = box.plan(name, sources or (), kind=kind)
+    inputs = [msgspec.structs.replace(given, location=given.public_location) for given in plan.inputs]
+    if format is ReportFormat.JSON:
+        write_json(msgspec.structs.replace(plan, inputs=inputs))
+    else:
+        print(f"Would install {plan}")
+        for given in inputs:
+            print(f"  {given.location}")
+
+
+def list_datasets(
+    pattern: Annotated[str, typer.Argument(help="A part of a name, or a glob.")] = "",
+    installed: Annotated[bool, typer.Option("--installed", help="Leave out what is not installed.")] = False,
+    format: FormatOption = None,
+    home: HomeOption = None,
+) -> None:
+    """List the installed datasets, then the catalogue's."""
+
+    def cells(row: Listing) -> tuple[object, ...]:
+        size = row.disk_bytes and ("" if row.installed else "~") + readable_size(row.disk_bytes)
+        status = "installed" if row.installed else "available"
+        return row.name, row.version, status, row.triples, size, row.description
+
+    rows = [row for row in KBox(home).list(pattern) if row.installed or not installed]
+    write_records(rows, format, ("name", "version", "status", "triples", "disk", "description"), cells)
+    if not rows and format is not Format.JSON:
+        say("No dataset matches.")
+
+
+def info(name: NameArgument, format: ReportOption = ReportFormat.TEXT, home: HomeOption = None) -> None:
+    """Show a dataset's counts, top classes and predicates, sources, licence and size."""
+    about = KBox(home).info(name)
+    if format is ReportFormat.JSON:
+        write_json(about)
+        return
+    write_table(("", ""), [row for row in _summary(about) if row[1]])
+    for columns, counts in (
+        (("top classes", "instances"), about.top_classes),
+        (("top predicates", "triples"), about.top_predicates),
+    ):
+        if counts:
+            print()
+            write_table(columns, [(compact(iri), count) for iri, count in counts.items()])
+    print()
+    write_table(
+        ("sources", "size", "checksum"),
+        [
+            (source.location, readable_size(source.bytes), "verified" if source.verified else "not verified")
+            for source in about.sources
+        ],
+    )
+
+
+def locate(name: NameArgument, format: ReportOption = ReportFormat.TEXT, home: HomeOption = None) -> None:
+    """Print the folder of an installed dataset."""
+    path = KBox(home).locate(name)
+    if format is ReportFormat.JSON:
+        write_json({"path": str(path)})
+    else:
+        print(path)
+
+
+def remove(name: NameArgument, format: ReportOption = ReportFormat.TEXT, home: HomeOption = None) -> None:
+    """Remove an installed dataset."""
+    removed = KBox(home).remove(name)
+    say(f"Removed {removed}.")
+    if format is ReportFormat.JSON:
+        write_json({"removed": removed})
+
+
+def _summary(about: Info) -> list[tuple[str, object]]:
+    dirty = f"{about.repaired_lines:,} mended, {about.rejected_lines:,} rejected"
+    return [
+        ("dataset", f"{about.name}@{about.version}"),
+        ("about", about.description),
+        ("kind", about.kind),
+        ("licence", about.licence),
+        ("homepage", about.homepage),
+        ("triples", f"{about.triples:,}"),
+        ("quads", about.quads and f"{about.quads:,}"),
+        ("dirty lines", dirty),
+        ("size", readable_size(about.disk_bytes)),
+        ("installed", f"{about.installed:%Y-%m-%d %H:%M} UTC"),
+        ("folder", about.path),
+    ]

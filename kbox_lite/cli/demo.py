@@ -1,0 +1,58 @@
+"""`kbox demo`."""
+
+import shlex
+
+import typer
+
+from kbox_lite import KBox
+from kbox_lite.catalogue import PACKAGE
+from kbox_lite.cli.options import HomeOption, ReportFormat, ReportOption
+from kbox_lite.cli.output import say, write_json
+from kbox_lite.graph.results import plain
+
+_NAME = "demo"
+_ARTICLE = PACKAGE / "demo" / "article.txt"
+_QUERY = "SELECT ?who ?city { ?who dbo:award dbr:Nobel_Prize_in_Chemistry ; dbo:birthPlace ?city } ORDER BY ?who"
+_SUBJECT, _PREDICATE, _VALUES = "Albert Einstein", "profession", ("Physicist", "Teacher", "Film director")
+
+
+def demo(context: typer.Context, format: ReportOption = ReportFormat.TEXT, home: HomeOption = None) -> None:
+    """Install the bundled sample, then query, score and rank with it."""
+    box = KBox(home)
+    box.install(_NAME)
+    if format is ReportFormat.JSON:
+        write_json(_results(box))
+        return
+    elsewhere = ["--home", str(home)] if home and not _is_from_environment(context) else []
+    print(f"$ {shlex.join(['kbox', 'install', _NAME, *elsewhere])}")
+    print(f"A model-written sample of {box.dataset(_NAME).manifest.counts.triples:,} triples is installed.")
+    steps = {
+        "Query it": ["sparql", _QUERY],
+        "Score facts from 0 to 7": ["score", _SUBJECT, *_VALUES, "--predicate", _PREDICATE],
+        f"Rank what this article takes for granted\n\n{_ARTICLE.read_text('utf-8')}": ["rank", str(_ARTICLE)],
+    }
+    for heading, command in steps.items():
+        arguments = [*command, "--kb", _NAME, *elsewhere]
+        print(f"\n# {heading}\n$ {shlex.join(['kbox', *arguments])}", flush=True)
+        context.find_root().command.main([*arguments, "--format", "table"], standalone_mode=False)
+    print(flush=True)
+    say("Next: `kbox list` shows the catalogue, and `kbox install dbpedia --dry-run` what the real thing costs.")
+
+
+def _is_from_environment(context: typer.Context) -> bool:
+    sources = (level.get_parameter_source("home") for level in (context, context.find_root()))
+    return all(source is None or source.name != "COMMANDLINE" for source in sources)
+
+
+def _results(box: KBox) -> dict[str, object]:
+    from ranker import Ranker
+    from scorers import TripleScorer
+
+    with box.open(_NAME) as graph:
+        rows = graph.query(_QUERY)
+        assert not isinstance(rows, bool)
+        return {
+            "rows": [dict(zip(rows.columns, map(plain, row), strict=True)) for row in rows],
+            "scores": TripleScorer(graph).score((_SUBJECT, _PREDICATE, value) for value in _VALUES),
+            "facts": Ranker(graph).rank(_ARTICLE.read_text("utf-8")),
+        }

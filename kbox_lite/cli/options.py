@@ -1,0 +1,53 @@
+"""What the commands share."""
+
+import signal
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kbox_lite import Graph, KBox
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    JSONL = "jsonl"
+    TSV = "tsv"
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+HomeOption = Annotated[
+    Path | None, typer.Option("--home", envvar="KBOX_HOME", help="The folder that holds the datasets.")
+]
+KbOption = Annotated[
+    list[str] | None,
+    typer.Option("--kb", metavar="A,B", help="The datasets to use. Default: everything installed."),
+]
+FormatOption = Annotated[
+    Format | None,
+    typer.Option("--format", case_sensitive=False, help="Default: a table on a terminal, else TSV."),
+]
+ReportOption = Annotated[ReportFormat, typer.Option("--format", case_sensitive=False, help="Words, or JSON.")]
+NameArgument = Annotated[str, typer.Argument(metavar="NAME[@VERSION]", help="A dataset.")]
+
+
+def dataset_names(kb: list[str] | None) -> list[str]:
+    return [name for given in kb or () for name in given.strip(", ").split(",")]
+
+
+def open_graph(home: Path | None, kb: list[str] | None) -> Graph:
+    stop_at_once()
+    return KBox(home).open(*dataset_names(kb))
+
+
+def stop_at_once() -> None:
+    """Lets Ctrl-C and a closed pipe end the process, as Python's handlers cannot while the store computes."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)

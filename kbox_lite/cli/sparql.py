@@ -1,0 +1,103 @@
+"""`kbox sparql`."""
+
+import os
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
+
+from kbox_lite import KBox
+from kbox_lite.cli.options import HomeOption, dataset_names, stop_at_once
+from kbox_lite.cli.output import say, write_table
+from kbox_lite.errors import InputError
+from kbox_lite.graph.results import Rows, plain
+from kbox_lite.graph.sparql import Evaluation
+from kbox_lite.streams import read_text
+from kbox_lite.terms import compact
+
+
+class ResultFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    TSV = "tsv"
+    XML = "xml"
+    TURTLE = "turtle"
+    NT = "nt"
+
+
+_FOR_SOLUTIONS = {
+    ResultFormat.TSV: QueryResultsFormat.TSV,
+    ResultFormat.CSV: QueryResultsFormat.CSV,
+    ResultFormat.JSON: QueryResultsFormat.JSON,
+    ResultFormat.XML: QueryResultsFormat.XML,
+}
+_FOR_TRIPLES = {
+    ResultFormat.NT: RdfFormat.N_TRIPLES,
+    ResultFormat.TURTLE: RdfFormat.TURTLE,
+    ResultFormat.JSON: RdfFormat.JSON_LD,
+    ResultFormat.XML: RdfFormat.RDF_XML,
+}
+
+
+def sparql(
+    query: Annotated[str, typer.Argument(metavar="QUERY|FILE|-", help="A query, its file, or - for stdin.")] = "-",
+    kb: Annotated[
+        list[str] | None, typer.Option("--kb", metavar="NAME", help="Default: the only graph installed.")
+    ] = None,
+    format: Annotated[
+        ResultFormat | None,
+        typer.Option(case_sensitive=False, help="Default: a table on a terminal, else TSV or N-Triples."),
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Run a SELECT, ASK, CONSTRUCT or DESCRIBE query. The usual prefixes are predeclared."""
+    stop_at_once()
+    box = KBox(home)
+    with box.open(*dataset_names(kb)) if kb else box.open_only_graph() as graph:
+        results = graph.evaluate(_query_text(query))
+        if format is ResultFormat.TABLE or (format is None and sys.stdout.isatty()):
+            _write_table(results)
+        else:
+            _serialize(results, format)
+
+
+def _query_text(given: str) -> str:
+    if given == "-" and sys.stdin.isatty():
+        say("Type a query, then Ctrl-D.")
+    # Every query has a space or a bracket. Unlike Path's, this test of a file takes a name of any length.
+    if os.path.isfile(given) or not set(given) & set(" \t\n{<"):  # noqa: PTH113
+        return read_text(given)
+    return given
+
+
+def _serialize(results: Evaluation, format: ResultFormat | None) -> None:
+    offered = _FOR_TRIPLES if isinstance(results, QueryTriples) else _FOR_SOLUTIONS
+    format = format or next(iter(offered))
+    if format not in offered:
+        raise InputError(f"this kind of query has no {format} format: choose table, {', '.join(offered)}")
+    sys.stdout.flush()
+    if isinstance(results, QueryTriples):
+        results.serialize(sys.stdout.buffer, _FOR_TRIPLES[format])
+    else:
+        results.serialize(sys.stdout.buffer, _FOR_SOLUTIONS[format])
+    if format in (ResultFormat.JSON, ResultFormat.XML) or isinstance(results, QueryBoolean):
+        print()
+
+
+def _write_table(results: Evaluation) -> None:
+    if isinstance(results, QueryBoolean):
+        print(str(bool(results)).lower())
+        return
+    rows = Rows(results)
+    write_table(rows.columns, ([_readable(term) for term in row] for row in rows))
+
+
+def _readable(term: object) -> str | None:
+    if isinstance(term, NamedNode):
+        return compact(term.value)
+    if isinstance(term, Literal) and term.language:
+        return f"{term.value} @{term.language}"
+    return None if term is None else plain(term)

@@ -1,0 +1,92 @@
+"""Sample data and a loopback file server."""
+
+import hashlib
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from kbox_lite.terms import PREFIXES
+
+ROOT = Path(__file__).parent.parent
+DBR, DBO, YAGO = PREFIXES["dbr"], PREFIXES["dbo"], PREFIXES["yago"]
+EX = "http://example.org/"
+
+
+def turtle(text):
+    return "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in (PREFIXES | {"": EX}).items()) + text
+
+
+def ntriples(count, start=0):
+    return "".join(f'<{EX}s{n}> <{EX}p> "value {n}" .\n' for n in range(start, start + count)).encode()
+
+
+def triples(box, name):
+    with box.open(name) as graph:
+        return {tuple(term.value for term in row) for row in graph.query("SELECT ?s ?p ?o { ?s ?p ?o }")}
+
+
+def snapshot(box):
+    """Everything that an install may not leave changed when it fails."""
+    root = box.home.root
+    return {path: path.stat().st_mtime_ns for part in ("datasets", "staging") for path in (root / part).rglob("*")}
+
+
+class FileServer(ThreadingHTTPServer):
+    """Serves `files` with ETags and ranges. Each of `faults` spoils one request: a status, or a function of the
+    body that gives what is sent before the connection drops."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.files, self.faults, self.requests = {}, [], []
+        self.honours_ranges = self.sends_etags = True
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        """Clients are killed on purpose."""
+
+    def url(self, name):
+        return f"http://127.0.0.1:{self.server_port}/{name}"
+
+    def serve(self, name, content):
+        self.files[name] = content
+        return self.url(name)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        server, name = self.server, self.path[1:].partition("?")[0]
+        server.requests.append((name, self.headers.get("Range")))
+        fault = server.faults.pop(0) if server.faults else None
+        body = server.files.get(name)
+        if isinstance(fault, int) or body is None:
+            return self._answer(fault or 404, {"Retry-After": "0"})
+        if isinstance(body, str):
+            return self._answer(302, {"Location": body})
+        etag = f'"{hashlib.sha256(body).hexdigest()[:12]}"'
+        headers = {"ETag": etag} if server.sends_etags else {}
+        asked = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
+        if not (asked and server.honours_ranges and self.headers.get("If-Range", etag) == etag):
+            return self._answer(200, headers, body, fault)
+        start = int(asked[1])
+        if start >= len(body):
+            return self._answer(416, headers)
+        headers["Content-Range"] = f"bytes {start}-{len(body) - 1}/{len(body)}"
+        return self._answer(206, headers, body[start:], fault)
+
+    def _answer(self, status, headers, body=b"", cut=None):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(cut(body) if cut else body)

@@ -1,0 +1,47 @@
+import pytest
+from support import triples
+from test_install_formats import zipped
+
+from kbox_lite import KBoxError
+
+ROWS = [("physicist", "albert einstein", 12), ("teacher", "albert einstein", 1), ("genius", "albert einstein", 5)]
+TSV = "".join(f"{concept}\t{instance}\t{count}\r\n" for concept, instance, count in ROWS)
+
+
+def weights(box, name="concept-graph"):
+    return {(s.rpartition("/")[2], o.rpartition("/")[2]): int(p[-1]) for s, p, o in triples(box, name)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TSV,
+        "\ufeffConcepts\n\nConcept\tInstance\tCount\n" + TSV + "\t\t\n",
+        TSV.replace("\t", ";").upper(),
+        "instance,count,concept\n"
+        + "".join(f'"{instance}",{count}.0,{concept}\n' for concept, instance, count in ROWS),
+    ],
+)
+def test_the_weight_goes_into_the_predicate_and_the_count_into_a_table(box, write, text):
+    archive = zipped({"data-concept/README.txt": "Terms of use", "data-concept/relations.txt": text})
+    dataset = box.install("concept-graph", write("data-concept.zip", archive))
+    # 1 + round(6 * count / 12), with halves rounded up
+    assert weights(box) == {
+        ("albert_einstein", "physicist"): 7,
+        ("albert_einstein", "teacher"): 2,
+        ("albert_einstein", "genius"): 4,
+    }
+    assert {(row[1], row[0], row[2]) for row in dataset.tables.find("concepts", ["albert einstein"])} == set(ROWS)
+    assert box.open().query("ASK { concept:albert_einstein weight:7 concept:physicist }") is True
+
+
+def test_any_phrase_makes_an_iri_of_its_own_and_repeated_pairs_add_up(box, write):
+    text = 'x\ta b\t1\nx\ta_b\t1\nx\t<"é" 100%>\t1\ny\tq\t3\ny\tq\t3\nz\tq\t6\nbroken\n'
+    dataset = box.install("mine", write("a.tsv", text), kind="concepts")
+    assert set(weights(box, "mine").values()) == {7}
+    assert (dataset.manifest.counts.triples, dataset.manifest.counts.rejected_lines) == (5, 1)
+
+
+def test_another_kind_of_table_is_refused(box, write):
+    with pytest.raises(KBoxError, match="mostly not rows of concept, instance and count"):
+        box.install("concept-graph", write("a.tsv", "a\tb\tc\n"))
