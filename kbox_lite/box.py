@@ -49,6 +49,39 @@ class KBox:
 
         return install(self.home, self.plan(name, sources, kind=kind), strict, force, progress)
 
+    def embed(
+        self,
+        source: str,
+        name: str | None = None,
+        *,
+        dimensions: int = 300,
+        epochs: int = 5,
+        force: bool = False,
+        progress: Progress = SILENT,
+    ) -> Dataset:
+        """Trains Skip-Gram vectors on a corpus or on a graph's abstracts, and installs them as `SOURCE-vectors`."""
+        from kbox_lite.install.derived import embed
+
+        with self.open(source) as graph:
+            (dataset,) = graph.datasets
+            target = self._new_name(name or f"{dataset.name}-vectors", force)
+            return embed(self.home, dataset, graph.all_passages(), target, dimensions, epochs, progress)
+
+    def derive_concepts(
+        self, source: str, name: str | None = None, *, force: bool = False, progress: Progress = SILENT
+    ) -> Dataset:
+        """Finds is-a pairs in a corpus or in a graph's abstracts, and installs them as `SOURCE-concepts`."""
+        from kbox_lite.install.derived import derive_concepts
+
+        with self.open(source) as graph:
+            (dataset,) = graph.datasets
+            target = self._new_name(name or f"{dataset.name}-concepts", force)
+            return derive_concepts(self.home, dataset, graph.all_passages(), target, progress)
+
+    def model_path(self, name: str) -> Path:
+        """Where the trained model of this name is, or would be, kept."""
+        return self.home.model(str(Reference.parse(name)))
+
     def remove(self, name: str) -> str:
         """Removes one version, and returns its id."""
         from kbox_lite.install.publish import remove
@@ -97,6 +130,12 @@ class KBox:
         versions = self._versions(name)
         entry = self.catalogue.get(versions[0].name)
         return next((found for found in versions if entry and found.version == entry.default), versions[-1])
+
+    def _new_name(self, name: str, force: bool) -> Reference:
+        reference = Reference.parse(name)
+        if not force and any(found.name == reference.name for found in self.home.installed()):
+            raise InputError(f"{reference.name} is already installed: add --force to replace it, or choose a --name")
+        return reference
 
     def _versions(self, name: str) -> tuple[Dataset, ...]:
         wanted = Reference.parse(name)

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from pyoxigraph import Store
 
 from kbox_lite.errors import KBoxError
-from kbox_lite.manifest import Manifest, read_manifest
+from kbox_lite.manifest import Kind, Manifest, read_manifest
 
 if TYPE_CHECKING:
     from kbox_lite.tables import Tables
 
 STORE = "store"
 TABLES = "tables.duckdb"
+VECTORS = "vectors.npy"
 REJECTS = "rejects.jsonl"
 
 
@@ -35,6 +36,8 @@ class Dataset:
 
     @cached_property
     def store(self) -> Store:
+        if self.manifest.kind in (Kind.VECTORS, Kind.FILES):
+            raise KBoxError(f"{self.id} holds {self.manifest.kind}, not triples: choose a graph with --kb")
         allow_many_open_files()
         try:
             return Store.read_only(str(self.path / STORE))

@@ -38,6 +38,9 @@ class Home:
         build = max((dataset.build for dataset in self.builds()), default=0) + 1
         return self.root / "datasets" / f"{reference}+{build}"
 
+    def model(self, name: str) -> Path:
+        return self.root / "models" / f"{name}.json"
+
     def staging(self, name: str) -> Path:
         return self.root / "staging" / name
 

@@ -37,6 +37,8 @@ class Info(msgspec.Struct, frozen=True, kw_only=True):
     disk_bytes: int
     triples: int
     quads: int
+    sentences: int
+    vectors: int
     repaired_lines: int
     rejected_lines: int
     sources: list[Source]

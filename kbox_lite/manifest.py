@@ -18,6 +18,7 @@ class Kind(StrEnum):
     CONCEPTS = "concepts"
     TRIPLES = "triples"
     CORPUS = "corpus"
+    VECTORS = "vectors"
     FILES = "files"
 
 
@@ -34,8 +35,14 @@ class Source(msgspec.Struct, frozen=True):
 class Counts(msgspec.Struct):
     triples: int = 0
     quads: int = 0
+    sentences: int = 0
+    vectors: int = 0
     repaired_lines: int = 0
     rejected_lines: int = 0
+
+    def __str__(self) -> str:
+        sizes = {"sentences": self.sentences, "vectors": self.vectors, "triples": self.triples}
+        return ", ".join(f"{size:,} {unit}" for unit, size in sizes.items() if size)
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from kbox_lite.errors import InputError
 from kbox_lite.text import name_key
 
+TABLE_SUFFIXES = (".tsv", ".csv", ".tab", ".txt")
 _SAMPLE_LINES = 200
 _SEPARATORS = "\t;|,"
+_TAB_CELL = re.compile(r'(?:^|\t)( *"(?:[^"]|"")*" *(?=\t|$)|[^\t]*)')
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -27,7 +29,13 @@ def read_rows(lines: Iterable[str], name: str, headings: Sequence[str]) -> Itera
     """
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
-    rows = _split(chain(sample, lines), name, _separator(sample))
+    separator = _separator(sample)
+    rows = _split(chain(sample, lines), name, separator)
+    margin = min(
+        (len(line) - len(line.lstrip(separator)) for line in sample if line.strip(separator + "\n")), default=0
+    )
+    if margin:  # a sheet that starts in column B
+        rows = (Row(line, cells if any(cells[:margin]) else cells[margin:]) for line, cells in rows)
     top = list(islice(rows, 10))
     for position, row in enumerate(top):
         if columns := _header_columns(row.cells, headings):
@@ -62,7 +70,7 @@ def _split(lines: Iterator[str], name: str, separator: str) -> Iterator[Row]:
         # Tab-separated names keep their quotes ("Weird Al" Yankovic) unless a spreadsheet quoted them whole.
         for number, line in enumerate(lines, 1):
             cells = line.split("\t")
-            if cells := _trimmed(map(_unquoted, cells) if '"' in line else cells):
+            if cells := _trimmed(map(_unquoted, _TAB_CELL.findall(line)) if '"' in line else cells):
                 yield Row(number, cells)
         return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)

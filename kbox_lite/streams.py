@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import sys
 import tarfile
@@ -115,7 +116,16 @@ def line_too_long(name: str) -> InputError:
 
 def files_under(folder: Path) -> list[Path]:
     """Every file but the hidden ones, in a fixed order."""
-    return sorted(path for path in folder.rglob("*") if path.is_file() and not is_hidden(str(path.relative_to(folder))))
+    files, visited = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True, onerror=_raise):
+        visited.add(Path(parent).resolve())
+        folders[:] = [name for name in folders if not is_hidden(name) and Path(parent, name).resolve() not in visited]
+        files += [Path(parent, name) for name in names if not is_hidden(name)]
+    return sorted(path for path in files if path.is_file() or not path.exists())  # a broken link must not go unseen
+
+
+def _raise(error: OSError) -> None:
+    raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
 
 
 def is_hidden(name: str) -> bool:

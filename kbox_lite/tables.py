@@ -1,7 +1,7 @@
 """The DuckDB side tables: what SPARQL is slow at, worked out once at install time."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from sqlalchemy import (
     Engine,
     Executable,
     MetaData,
+    Select,
     SmallInteger,
     String,
     Table,
@@ -60,6 +61,10 @@ concepts = _searchable(
     Column("count", BigInteger),
     Column("weight", SmallInteger),
 )
+passages = _searchable(
+    "passages", Column("key", String), Column("title", String), Column("position", BigInteger), Column("text", String)
+)
+words = _searchable("words", Column("word", String), Column("row", BigInteger))
 predicates = Table("predicates", metadata, Column("iri", String), Column("triples", BigInteger))
 classes = Table("classes", metadata, Column("iri", String), Column("instances", BigInteger))
 
@@ -84,13 +89,19 @@ class Tables:
     def close(self) -> None:
         self._engine.dispose()
 
-    def find(self, table: str, keys: Iterable[str]) -> list[Sequence[Any]]:
+    def find(self, table: str, keys: Iterable[str], position_below: int | None = None) -> list[Sequence[Any]]:
         """The rows whose first column holds one of the keys, without their hash."""
         wanted = set(keys)
         *columns, stored_hash = metadata.tables[table].columns
         # Written out, because binding thousands of parameters takes longer than the search.
         hashes = literal_column(f"({','.join(str(_hash(key)) for key in wanted) or 'NULL'})", BigInteger)
-        return [row for row in self._rows(select(*columns).where(stored_hash.op("IN")(hashes))) if row[0] in wanted]
+        search = select(*columns).where(stored_hash.op("IN")(hashes))
+        if position_below is not None:
+            search = search.where(passages.c.position < literal(position_below, literal_execute=True))
+        return [row for row in self._rows(search) if row[0] in wanted]
+
+    def scan(self, table: str) -> Iterator[Sequence[Any]]:
+        return stream_rows(self._engine, select(*list(metadata.tables[table].columns)[:-1]))
 
     def near_names(self, key: str, limit: int) -> Sequence[Any]:
         """Names that hold every word of `key`, or are spelled almost like it, each followed by its merit."""
@@ -120,6 +131,12 @@ class Tables:
                 return connection.execute(statement).all()
         except DBAPIError as error:
             raise KBoxError(f"cannot read {self._dataset} ({cause(error)}): install it again with --force") from error
+
+
+def stream_rows(engine: Engine, query: Select[Any]) -> Iterator[Sequence[Any]]:
+    with engine.connect() as connection:
+        for batch in connection.execute(query).partitions(10_000):
+            yield from batch
 
 
 def cause(error: DBAPIError) -> str:

@@ -33,6 +33,10 @@ PREFIXES = {
     "concept": "urn:kbox:concept/",
     "weight": "urn:kbox:property/type/",
 }
+# Strings as Turtle and SPARQL write them.
+LONG_STRING = "|".join(rf"{mark * 3}(?:[^{mark}\\]|\\.|{mark}(?!{mark * 2}))*+{mark * 3}" for mark in "\"'")
+SHORT_STRING = "|".join(rf"{mark}(?:[^{mark}\\\n]|\\.)*+{mark}" for mark in "\"'")
+
 _LONGEST_FIRST = sorted(PREFIXES.items(), key=lambda item: -len(item[1]))
 _PLAIN_PHRASE = re.compile(r"[A-Za-z0-9 .-]+")
 _YAGO_ESCAPE = re.compile(r"_u([0-9A-F]{4})_")
@@ -93,6 +97,10 @@ def phrase_iri(namespace: str, phrase: str) -> str:
     """An IRI for a piece of text: `albert einstein` ends in `albert_einstein`, and no two phrases share one."""
     local = phrase if _PLAIN_PHRASE.fullmatch(phrase) else quote(phrase, safe=" ").replace("_", "%5F")
     return namespace + local.replace(" ", "_")
+
+
+def phrase_of(iri: str) -> str:
+    return unquote(iri.rpartition("/")[2].replace("_", " "))
 
 
 def wikipedia_namespace(iri: str) -> str | None:

@@ -138,3 +138,16 @@ def test_an_error_page_is_fetched_afresh_but_its_finished_neighbour_is_not(box, 
     server.serve("b.nt", ntriples(1, 9000))
     assert box.install("mine", urls).manifest.counts.triples == 2001
     assert [name for name, _ in server.requests] == ["a.nt", "b.nt", "b.nt"]
+
+
+def test_force_does_not_use_a_kept_download_that_has_changed_since(box, server):
+    url = server.serve("my%20data.ttl", b"@prefix : <#> .\n:a :b :c .\n:d :e :f .\nbad\n").replace("%20", " ")
+    with pytest.raises(KBoxError, match="line 4"):
+        box.install("mine", url, strict=True)
+    server.serve("my%20data.ttl", ntriples(5))
+    assert box.install("mine", url, strict=True, force=True).manifest.counts.triples == 5
+
+
+def test_a_malformed_url_is_shown_without_its_secrets(box):
+    with pytest.raises(KBoxError, match=r"'http://127\.0\.0\.1:99999/a\.nt' is not"):
+        box.plan("mine", "http://me:hush@127.0.0.1:99999/a.nt?token=hush")

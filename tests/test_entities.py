@@ -97,3 +97,12 @@ def test_the_demo_stays_out_of_real_answers_unless_named(box, write):
     box.install("mine", write("a.ttl", turtle(PLACES)))
     assert {match.source for match in box.open().lookup("Paris")} == {"mine"}
     assert box.open("demo", "mine").lookup("Ulm")[0].source == "demo"
+
+
+def test_an_alias_or_a_shortened_name_makes_no_twin(graph_of):
+    graph = graph_of(
+        dbpedia='dbr:Paris rdfs:label "Paris"@en .',
+        one=':a rdfs:label "Paris Hilton" ; skos:altLabel "Paris" . :b rdfs:label "Paris, Texas" .',
+        two=':c foaf:name "Paris" .',
+    )
+    assert graph.describe("dbr:Paris").iris == (DBR + "Paris", EX + "c")

@@ -96,3 +96,9 @@ def test_damaging_random_lines_never_costs_a_good_one(box, write, monkeypatch, e
     header = turtle("").encode() if ending == "ttl" else b""
     box.install("mine", write(f"a.{ending}", header + b"\n".join(lines)))
     assert good <= triples(box, "mine")
+
+
+def test_mending_touches_only_the_fault(box, write):
+    text = ''':a :p """One.\n<a b>.\n""" .\n:b :p 'a < b and c > d' ;\n  :q "x"@en_GB . # <c d>\n'''
+    box.install("mine", write("a.ttl", turtle(text)))
+    assert {value for _, _, value in triples(box, "mine")} == {"One.\n<a b>.\n", "a < b and c > d", "x"}

@@ -183,7 +183,7 @@ def test_side_tables_do_not_depend_on_how_lines_are_spelled(box, write):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.nt", b"", "found no triples"),
+        ("a.nt", b"", "found no rdf data"),
         ("a.nt.bz2", b"<!DOCTYPE html>\n<html>Busy</html>", "is a web page"),
         ("a.nt", "a,b\n1,2\n", "mostly not N-Triples"),
         ("a.nt", ntriples(1).decode().encode("utf-16"), "UTF-16"),
@@ -206,3 +206,28 @@ def test_limits_of_nesting_and_line_length(box, write):
         box.install("mine", write("a.zip", nested))
     with pytest.raises(KBoxError, match="line of more than 16 MiB"):
         box.install("mine", write("a.nt.gz", gzip.compress(b"<" + b"a" * (18 << 20), 1)))
+
+
+def test_xml_that_is_cut_short_between_elements_fails(box, write):
+    whole = sample_in(RdfFormat.RDF_XML)
+    with pytest.raises(KBoxError, match="cut short"):
+        box.install("mine", write("a.rdf", whole[: whole.index(b"</rdf:Description>") + 18]))
+
+
+@pytest.mark.usefixtures("tiny_blocks")
+def test_a_comment_that_ends_in_a_full_stop_ends_no_statement(box, write):
+    text = "".join(f":s{n} :p {n} ;\n  # Checked{' twice' * (n % 9)}.\n  :q {n} .\n" for n in range(80))
+    counts = box.install("mine", write("a.ttl", turtle(text))).manifest.counts
+    assert (counts.triples, counts.rejected_lines) == (160, 0)
+
+
+def test_relative_iris_of_different_members_stay_apart(box, write):
+    box.install("mine", write("a.zip", zipped(dict.fromkeys(("a b.ttl", "c.ttl"), f"<#me> <{EX}p> 1 ."))))
+    assert {subject.rpartition("/")[2] for subject, _, _ in triples(box, "mine")} == {"a%20b.ttl#me", "c.ttl#me"}
+
+
+def test_linked_folders_are_read_once(box, write):
+    folder = write("dump/a.nt", ntriples(1)).parent
+    (folder / "more").symlink_to(write("other/b.nt", ntriples(1, 1)).parent)
+    (folder / "loop").symlink_to(folder)
+    assert len(box.install("mine", folder).manifest.sources) == 2

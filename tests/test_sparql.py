@@ -80,7 +80,7 @@ def test_a_table_wraps_long_cells_and_loses_no_row(demo_kbox, demo):
         ("SELEKT * {}", 1, 1, "unexpected 'SELEKT'"),
         ("SELECT * {\n  ?s ?p ?o ?extra\n  . ?a ?b ?c\n}", 2, 12, "unexpected '?extra'"),
         ('SELECT * { ?s ?p "é😀" ?o ?o }', 1, 23, "unexpected '?o'"),
-        ("SELECT * {\n?s foo:p ?o }", 2, 4, "the prefix 'foo:' is not declared"),
+        ("SELECT * {\n?s dbo:a/foo:p ?o }", 2, 4, "the prefix 'foo:' is not declared"),
         ("SELECT * { ?s ?p ?o\n\n", 1, 20, "ends too early"),
         ("", 1, 1, "ends too early"),
         ("SELECT ?s (COUNT(*) AS ?n) { ?s ?p ?o }", 1, 40, "variable that is unbound"),
@@ -173,3 +173,9 @@ def test_quick_commands_import_nothing_heavy(demo_kbox, arguments):
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "pyoxigraph" in imported
     assert not imported & {"sqlalchemy", "duckdb", "gensim", "sklearn", "numpy", "httpx"}
+
+
+def test_long_chains_are_refused_and_long_lists_are_not(demo):
+    with pytest.raises(QueryError, match="patterns and operators"):
+        demo.query(f"ASK {{ FILTER({' || '.join(['?a'] * 20_000)}) }}")
+    assert demo.query(f"ASK {{ VALUES ?a {{ {'dbr:A-b.c -1.5 ' * 5000} }} }}") is True

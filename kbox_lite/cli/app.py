@@ -2,15 +2,17 @@
 
 import io
 import os
+import re
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kbox_lite.cli import datasets, demo, entities, rank, score, sparql
+from kbox_lite.cli import datasets, demo, derive, entities, rank, score, sparql
 from kbox_lite.cli.options import HomeOption
 from kbox_lite.cli.output import say
-from kbox_lite.errors import KBoxError, QuerySyntaxError
+from kbox_lite.errors import InputError, KBoxError, QuerySyntaxError
 
 app = typer.Typer(
     name="kbox",
@@ -28,6 +30,8 @@ app.command()(datasets.remove)
 app.command()(sparql.sparql)
 app.command()(entities.lookup)
 app.command()(entities.describe)
+app.command()(derive.embed)
+app.command()(derive.concepts)
 app.command()(score.score)
 app.command()(rank.rank)
 
@@ -54,6 +58,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
+        if any(re.search("[\ud800-\udfff]", argument) and not Path(argument).exists() for argument in sys.argv):
+            raise InputError("an argument is not UTF-8 text")
         app(prog_name="kbox")
     except (KBoxError, OSError) as error:
         say(f"error: {error}")

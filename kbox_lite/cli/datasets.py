@@ -7,6 +7,7 @@ import typer
 
 from kbox_lite import KBox
 from kbox_lite.cli.options import (
+    ForceOption,
     Format,
     FormatOption,
     HomeOption,
@@ -30,7 +31,7 @@ def install(
     ] = None,
     kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="What your own files hold.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Stop at the first bad line.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace an installed copy.")] = False,
+    force: ForceOption = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would cost.")] = False,
     format: ReportOption = ReportFormat.TEXT,
     home: HomeOption = None,
@@ -85,6 +86,8 @@ def info(name: NameArgument, format: ReportOption = ReportFormat.TEXT, home: Hom
         if counts:
             print()
             write_table(columns, [(compact(iri), count) for iri, count in counts.items()])
+    if not about.sources:
+        return
     print()
     write_table(
         ("sources", "size", "checksum"),
@@ -120,8 +123,11 @@ def _summary(about: Info) -> list[tuple[str, object]]:
         ("kind", about.kind),
         ("licence", about.licence),
         ("homepage", about.homepage),
-        ("triples", f"{about.triples:,}"),
-        ("quads", about.quads and f"{about.quads:,}"),
+        *(
+            (unit, f"{size:,}")
+            for unit in ("triples", "quads", "sentences", "vectors")
+            if (size := getattr(about, unit))
+        ),
         ("dirty lines", dirty),
         ("size", readable_size(about.disk_bytes)),
         ("installed", f"{about.installed:%Y-%m-%d %H:%M} UTC"),

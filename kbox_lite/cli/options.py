@@ -34,6 +34,7 @@ FormatOption = Annotated[
     typer.Option("--format", case_sensitive=False, help="Default: a table on a terminal, else TSV."),
 ]
 ReportOption = Annotated[ReportFormat, typer.Option("--format", case_sensitive=False, help="Words, or JSON.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace what has that name.")]
 NameArgument = Annotated[str, typer.Argument(metavar="NAME[@VERSION]", help="A dataset.")]
 
 

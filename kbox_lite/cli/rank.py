@@ -22,8 +22,8 @@ def rank(
     home: HomeOption = None,
 ) -> None:
     """Rank the background facts that a document takes for granted."""
+    from kbox_lite.documents import read_documents
     from ranker import Ranker
-    from ranker.documents import read_documents
 
     format = chosen(format, piped=Format.JSONL)
     with open_graph(home, kb) as graph:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from kbox_lite.graph.reader import Reader
+from kbox_lite.manifest import Kind
 from kbox_lite.names import Name, NameKind, identity
 from kbox_lite.terms import as_iri, wikipedia_namespace
 from kbox_lite.text import name_key
@@ -69,18 +70,23 @@ def entities(reader: Reader, iris: Iterable[str]) -> dict[str, Entity]:
     """Each IRI with its twins in the other graphs."""
     labels = reader.labels(iris)
     keys = {iri: identity(iri, label) for iri, label in labels.items()}
-    index = reader.names(keys.values()) if len(reader.datasets) > 1 else {}
-    return {iri: Entity(label, (iri, *_twins(iri, label, index.get(keys[iri], [])))) for iri, label in labels.items()}
+    index = reader.names(keys.values()) if len(reader.of_kind(Kind.RDF)) > 1 else {}
+    others = [name for names in index.values() for name in names if not name.is_term]
+    shared = reader.labels(n.iri for n in others if n.kind == NameKind.SHARED and not wikipedia_namespace(n.iri))
+    by_identity = defaultdict(list)
+    for name in others:
+        label = name.name if name.kind == NameKind.LABEL else shared.get(name.iri, "")
+        if identity(name.iri, label) == name.key:
+            by_identity[name.key].append(name)
+    return {iri: Entity(label, (iri, *_twins(iri, label, by_identity[keys[iri]]))) for iri, label in labels.items()}
 
 
 def _twins(iri: str, label: str, names: list[Name]) -> list[str]:
-    homes = {name.source for name in names if name.iri == iri}
+    """The best in each other graph. Within one graph or namespace, another IRI is another thing."""
+    homes, namespace = {name.source for name in names if name.iri == iri}, wikipedia_namespace(iri)
     by_source = defaultdict(list)
     for name in names:
-        namespace = wikipedia_namespace(name.iri)
-        if name.source in homes or name.kind == NameKind.DEMONYM or name.is_term:
-            continue
-        if namespace is None or (namespace != wikipedia_namespace(iri) and identity(name.iri, "") == name.key):
+        if name.source not in homes and not (namespace and name.iri.startswith(namespace)):
             by_source[name.source].append(name)
     best = (min(names, key=lambda name: _preference(name, label)) for names in by_source.values())
     return list(dict.fromkeys(name.iri for name in best))

@@ -1,17 +1,23 @@
 """The Python API of queries, lookups and descriptions."""
 
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 from pyoxigraph import QueryBoolean
 
 from kbox_lite.errors import KBoxError, NotFoundError
-from kbox_lite.graph import entities
+from kbox_lite.graph import entities, texts
 from kbox_lite.graph.entities import Entity, Match
 from kbox_lite.graph.reader import Reader
 from kbox_lite.graph.results import Rows
 from kbox_lite.graph.sparql import Evaluation, evaluate
+from kbox_lite.manifest import Kind
+from kbox_lite.sentences import Passage
+
+if TYPE_CHECKING:
+    from kbox_lite.graph.vectors import Vectors
 
 
 class Statement(msgspec.Struct, frozen=True):
@@ -72,6 +78,21 @@ class Graph(Reader):
 
     def entities(self, iris: Iterable[str]) -> dict[str, Entity]:
         return entities.entities(self, iris)
+
+    def abstracts(self, iris: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
+        return texts.abstracts(self, iris)
+
+    def passages_about(self, titles: Iterable[str], limit: int) -> dict[str, list[Passage]]:
+        return texts.passages_about(self, titles, limit)
+
+    def all_passages(self) -> Iterator[Passage]:
+        return texts.all_passages(self)
+
+    @cached_property
+    def vectors(self) -> "list[Vectors]":
+        from kbox_lite.graph.vectors import Vectors  # a query need not wait for NumPy
+
+        return [Vectors(dataset) for dataset in self.of_kind(Kind.VECTORS)]
 
     def describe(self, text: str) -> Description:
         entity = self.resolve([text], namesakes=True).get(text)

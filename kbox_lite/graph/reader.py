@@ -12,7 +12,18 @@ from kbox_lite.dataset import Dataset
 from kbox_lite.graph.results import plain
 from kbox_lite.manifest import Kind
 from kbox_lite.names import Name
-from kbox_lite.terms import Fact, has_yago_affixes, is_english, sparql_terms, term_words, title
+from kbox_lite.terms import (
+    PREFIXES,
+    Fact,
+    has_yago_affixes,
+    is_english,
+    phrase_iri,
+    phrase_of,
+    sparql_terms,
+    term_words,
+    title,
+)
+from kbox_lite.text import fold
 from kbox_lite.vocabulary import Role, Vocabulary
 
 _BATCH = 5000
@@ -26,13 +37,22 @@ class Degree(NamedTuple):
     incoming: int = 0
 
 
+class Concept(NamedTuple):
+    phrase: str
+    weight: int
+    source: str
+
+
 class Reader:
     """Asks each RDF dataset on its own and merges the answers. Every method takes a batch."""
 
     def __init__(self, datasets: Sequence[Dataset]) -> None:
         self.datasets = tuple(datasets)
         self.vocabulary = Vocabulary(dataset.manifest.roles for dataset in datasets)
-        self._graphs = [dataset for dataset in datasets if dataset.manifest.kind is Kind.RDF]
+        self._graphs = self.of_kind(Kind.RDF)
+
+    def of_kind(self, *kinds: Kind) -> list[Dataset]:
+        return [dataset for dataset in self.datasets if dataset.manifest.kind in kinds]
 
     def facts(self, subjects: Iterable[str], predicates: Iterable[str] | None = None) -> Iterator[Fact]:
         """What the graphs say of the subjects: everything, or through the given predicates."""
@@ -48,6 +68,17 @@ class Reader:
     def facts_between(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Fact]:
         """Facts from the first of each pair to the second, at a cost that ignores their degrees."""
         return self._select("?s ?o", pairs, "?s ?p ?o")
+
+    def concepts(self, instances: Iterable[str]) -> dict[str, list[Concept]]:
+        """What the concept datasets say that each instance is, the weightiest first."""
+        namespace = PREFIXES["concept"]
+        iris = {text: {phrase_iri(namespace, form) for form in (text.lower(), fold(text))} for text in instances}
+        bindings = ((iri,) for spellings in iris.values() for iri in spellings)
+        found = defaultdict(list)
+        for fact in self._select("?s", bindings, "?s ?p ?o", self.of_kind(Kind.CONCEPTS)):
+            found[fact.subject].append(Concept(phrase_of(fact.object), int(fact.predicate[-1]), fact.source))
+        merged = {text: [concept for iri in spellings for concept in found[iri]] for text, spellings in iris.items()}
+        return {text: sorted(known, key=lambda c: (-c.weight, c)) for text, known in merged.items() if known}
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         """A label for each: an English one where there is a choice, and the IRI's own words where none."""
@@ -127,12 +158,19 @@ class Reader:
         facts.sort(key=lambda fact: (not is_english(fact.language), preference[fact.predicate], fact.object))
         return {fact.subject: fact.object for fact in reversed(facts)}
 
-    def _select(self, variables: str, bindings: Iterable[tuple[str, ...]], pattern: str) -> Iterator[Fact]:
-        distinct = iter(dict.fromkeys(bindings))
+    def _select(
+        self,
+        variables: str,
+        bindings: Iterable[tuple[str, ...]],
+        pattern: str,
+        datasets: Sequence[Dataset] | None = None,
+    ) -> Iterator[Fact]:
+        datasets = self._graphs if datasets is None else datasets
+        distinct = iter(dict.fromkeys(bindings if datasets else ()))
         while batch := list(islice(distinct, _BATCH)):
             values = " ".join(f"({sparql_terms(binding)})" for binding in batch)
             query = f"SELECT ?s ?p ?o {{ VALUES ({variables}) {{ {values} }} {pattern} }}"
-            for dataset in self._graphs:
+            for dataset in datasets:
                 for subject, predicate, value in cast(QuerySolutions, dataset.store.query(query)):
                     kind = (value.datatype.value, value.language) if isinstance(value, Literal) else ()
                     yield Fact(plain(subject), predicate.value, plain(value), dataset.name, *kind)

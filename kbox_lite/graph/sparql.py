@@ -6,24 +6,31 @@ from itertools import accumulate
 from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
 
 from kbox_lite.errors import QueryError, QuerySyntaxError
-from kbox_lite.terms import PREFIXES
+from kbox_lite.terms import LONG_STRING, PREFIXES, SHORT_STRING
 
 Evaluation = QuerySolutions | QueryBoolean | QueryTriples
-MAX_NESTING = 100  # the parser recurses, and overflows its stack somewhere past a thousand
+# The parser and the planner recurse, and overflow their stack at a few times these.
+MAX_NESTING, MAX_OPERATORS = 100, 1000
 
-_BRACKET = re.compile(
-    r'''"""(?:[^"\\]|\\.|"(?!""))*+"""|\'\'\'(?:[^'\\]|\\.|'(?!\'\'))*+\'\'\'|"(?:[^"\\\n]|\\.)*+"'''
-    r"""|'(?:[^'\\\n]|\\.)*+'|<[^<>"{}\s]*+>|\#[^\r\n]*|\\.|([(\[{])|([)\]}])""",
-    re.DOTALL,
+_TOKEN = re.compile(
+    rf"""{LONG_STRING}|{SHORT_STRING}|<[^<>"{{}}\s]*+>|\#[^\r\n]*|:(?:[\w:%-]|\\.|\.(?=[\w:%-]))*+|(?<=\s)-\d"""
+    r"|([(\[{])|([)\]}])|(\|\|?|&&|[-+*/!;]|\.(?!\d)|\b(?:UNION|OPTIONAL|MINUS|BIND|FILTER|GRAPH|LATERAL)\b)",
+    re.IGNORECASE,
 )
 _UPDATE = re.compile("(?:INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)(?![\\w:])", re.IGNORECASE)
 _PADDING = 32  # more than the longest keyword
 
 
 def evaluate(store: Store, query: str) -> Evaluation:
-    depths = accumulate(bool(token[1]) - bool(token[2]) for token in _BRACKET.finditer(query))
-    if max(depths, default=0) > MAX_NESTING:
+    if re.search("[\ud800-\udfff]", query):
+        raise QueryError("the query is not UTF-8 text")
+    tokens = _TOKEN.findall(query)
+    if max(accumulate(bool(opening) - bool(closing) for opening, closing, _ in tokens), default=0) > MAX_NESTING:
         raise QueryError(f"the query nests brackets more than {MAX_NESTING} deep, which is the limit")
+    if sum(bool(operator) for _, _, operator in tokens) > MAX_OPERATORS:
+        raise QueryError(
+            f"the query has more than {MAX_OPERATORS:,} patterns and operators: use VALUES or IN for lists"
+        )
     if _uses_service(query):
         raise QueryError("SERVICE is refused, because queries stay offline: install that data instead")
     try:
@@ -64,8 +71,10 @@ def _explained(query: str) -> QuerySyntaxError:
         return QuerySyntaxError(reason, len(written), len(written[-1]) + 1, written[-1])
     word = reached[-1]
     reason = _remark(message) or f"unexpected '{word[0][:40]}'"
-    if "Prefix not found" in message and (prefix := re.search(r"[\w-]*:", word[0])):
-        reason = f"the prefix '{prefix[0]}' is not declared"
+    declared = {*PREFIXES, *re.findall(r"(?i)prefix\s*([\w.-]*):", query)}
+    undeclared = [prefix for prefix in re.findall(r"([\w-]*):", word[0]) if prefix not in declared]
+    if "Prefix not found" in message and undeclared:
+        reason = f"the prefix '{undeclared[0]}:' is not declared"
     elif _UPDATE.match(word[0]):
         reason = "installed datasets are read-only, so updates are refused"
     elif re.match(r"\w+:[^<>\"]*[(),'!&/]", word[0]):

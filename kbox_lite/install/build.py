@@ -1,17 +1,19 @@
 """Fills a staging folder with one dataset's store and side tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from pyoxigraph import Store
 from sqlalchemy import Engine
 
+from kbox_lite import documents
 from kbox_lite.dataset import REJECTS, STORE, TABLES, allow_many_open_files
 from kbox_lite.errors import InputError
 from kbox_lite.install import concepts
+from kbox_lite.install.corpus import CorpusReader
 from kbox_lite.install.database import writing
 from kbox_lite.install.derive import count_terms, derive_tables
 from kbox_lite.install.faults import Faults
@@ -19,10 +21,13 @@ from kbox_lite.install.fetch import Fetched
 from kbox_lite.install.load import Loader
 from kbox_lite.install.members import Member, read_members
 from kbox_lite.install.observe import Observer
-from kbox_lite.install.plan import Plan
-from kbox_lite.install.rdf import read_rdf, syntax_of
+from kbox_lite.install.plan import VECTOR_SUFFIXES, Plan
+from kbox_lite.install.rdf import read_rdf
+from kbox_lite.install.syntaxes import syntax_of
 from kbox_lite.manifest import Counts, Kind
 from kbox_lite.progress import Progress
+from kbox_lite.rows import TABLE_SUFFIXES
+from kbox_lite.sentences import Passage
 from kbox_lite.streams import is_notice, suffix
 from kbox_lite.vocabulary import Vocabulary
 
@@ -34,22 +39,50 @@ class Build:
         self._counts = Counts()
         self._faults = Faults(folder / REJECTS, self._counts, strict)
 
-    def run(self, files: Sequence[Fetched]) -> Counts:
-        load = {Kind.RDF: self._load_rdf, Kind.CONCEPTS: self._load_concepts}[self._plan.kind]
-        allow_many_open_files()
-        with ExitStack() as stack:
-            engine = stack.enter_context(writing(self._folder / TABLES, self._scratch))
-            self._store = Store(self._folder / STORE)
-            stack.callback(delattr, self, "_store")  # a store closes with its last reference
+    def from_files(self, files: Sequence[Fetched]) -> Counts:
+        load = {
+            Kind.RDF: self._load_rdf,
+            Kind.CONCEPTS: self._load_concepts,
+            Kind.CORPUS: self._load_corpus,
+            Kind.VECTORS: self._load_vectors,
+        }[self._plan.kind]
+        with self._open() as engine:
             load(files, engine)
-            self._finish(files, engine)
+        if not str(self._counts):
+            for file in files:
+                file.distrust()
+            names = ", ".join(file.input.name for file in files[:3])
+            raise InputError(f"found no {self._plan.kind} data in {names}: check that it is not empty, and --kind")
         return self._counts
+
+    def from_passages(self, passages: Iterable[Passage]) -> Counts:
+        with self._open() as engine:
+            with self._progress.step("Reading definitions"):
+                concepts.stage_definitions(passages, engine)
+            self._load_staged_concepts(engine)
+        if not self._counts.triples:
+            raise InputError("found no sentence that says what something is: name a corpus, or a graph with abstracts")
+        return self._counts
+
+    @contextmanager
+    def _open(self) -> Iterator[Engine]:
+        with writing(self._folder / TABLES, self._scratch) as engine:
+            if self._plan.kind is Kind.VECTORS:
+                yield engine
+                return
+            allow_many_open_files()
+            self._store = Store(self._folder / STORE)
+            try:
+                yield engine
+                self._index(engine)
+            finally:
+                del self._store  # a store closes with its last reference
 
     def _load_rdf(self, files: Sequence[Fetched], engine: Engine) -> None:
         numbers = count()
 
         def read(member: Member) -> bool:
-            if syntax := syntax_of(member):
+            if syntax := syntax_of(member.name, member.stream.peek(), member.named):
                 for block in read_rdf(member, syntax, next(numbers), self._faults):
                     loader.add(block)
             return syntax is not None
@@ -58,16 +91,38 @@ class Build:
             self._read(files, read)
 
     def _load_concepts(self, files: Sequence[Fetched], engine: Engine) -> None:
-        def read(member: Member) -> bool:
-            if is_table := member.named or (suffix(member.name) in concepts.SUFFIXES and not is_notice(member.name)):
-                concepts.stage_concepts(member, engine, self._faults)
-            return is_table
+        self._read_named(files, TABLE_SUFFIXES, lambda member: concepts.stage_concepts(member, engine, self._faults))
+        self._load_staged_concepts(engine)
 
-        self._read(files, read)
+    def _load_staged_concepts(self, engine: Engine) -> None:
         with self._progress.step("Weighing concepts"), Loader(self._store) as loader:
             concepts.weigh_concepts(engine)
             for block in concepts.concept_triples(engine):
                 loader.add(block)
+
+    def _load_corpus(self, files: Sequence[Fetched], engine: Engine) -> None:
+        reader = CorpusReader(engine, self._faults)
+        self._read_named(files, documents.SUFFIXES, reader.stage)
+        with self._progress.step("Sorting sentences"):
+            self._counts.sentences = reader.finish()
+
+    def _load_vectors(self, files: Sequence[Fetched], engine: Engine) -> None:
+        from kbox_lite.install.vectors import read_word2vec, store_vectors  # gensim is slow to import
+
+        def read(member: Member) -> None:
+            if self._counts.vectors:
+                raise InputError(f"{member.name} is a second file of vectors: install each under a name of its own")
+            self._counts.vectors = store_vectors(read_word2vec(member), self._folder, engine)
+
+        self._read_named(files, (*VECTOR_SUFFIXES, ".txt"), read)
+
+    def _read_named(self, files: Sequence[Fetched], suffixes: Sequence[str], read: Callable[[Member], None]) -> None:
+        def read_if_named(member: Member) -> bool:
+            if is_data := member.named or (suffix(member.name) in suffixes and not is_notice(member.name)):
+                read(member)
+            return is_data
+
+        self._read(files, read_if_named)
 
     def _read(self, files: Sequence[Fetched], read: Callable[[Member], bool]) -> None:
         def read_or_skip(member: Member) -> None:
@@ -83,15 +138,10 @@ class Build:
                         file.distrust()
                     raise
 
-    def _finish(self, files: Sequence[Fetched], engine: Engine) -> None:
+    def _index(self, engine: Engine) -> None:
         with self._progress.step("Indexing"), ThreadPoolExecutor(1) as background:
             optimized = background.submit(self._store.optimize)
             self._counts.triples = count_terms(self._store, engine, self._vocabulary)
-            if not self._counts.triples:
-                for file in files:
-                    file.distrust()
-                names = ", ".join(file.input.name for file in files[:3])
-                raise InputError(f"found no triples in {names}: check that the files are not empty, and --kind")
             if next(iter(self._store.named_graphs()), None):
                 self._counts.quads = len(self._store) - self._counts.triples
             derive_tables(engine, self._vocabulary)

@@ -1,19 +1,19 @@
 """The Concept Graph's `concept, instance, count` rows, as a side table and as RDF with weighted predicates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from sqlalchemy import BigInteger, Column, Engine, String, Table, func, select
 
 from kbox_lite import tables
-from kbox_lite.install.database import fill, fill_with_rows, scratch, stream_rows
+from kbox_lite.install.database import fill, fill_with_rows, scratch
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
 from kbox_lite.rows import read_rows, whole_number
+from kbox_lite.sentences import Passage, definition, kinds, unmarked
 from kbox_lite.streams import text_lines
 from kbox_lite.terms import PREFIXES, phrase_iri
 
-SUFFIXES = (".txt", ".tsv", ".csv", ".tab")
 _HEADINGS = ("concepts?|class|category", "instances?|entity|name", "counts?|frequency|freq|relations|n")
 
 _read = Table("concepts", scratch, Column("instance", String), Column("concept", String), Column("count", BigInteger))
@@ -22,6 +22,20 @@ _read = Table("concepts", scratch, Column("instance", String), Column("concept",
 def stage_concepts(member: Member, engine: Engine, faults: Faults) -> None:
     with engine.connect() as connection:
         fill_with_rows(connection, _read, _rows(member, faults))
+
+
+def stage_definitions(passages: Iterable[Passage], engine: Engine) -> None:
+    """`X is an American film director` counts for `american film director`, `film director` and `director`."""
+
+    def rows() -> Iterator[tuple[str, str, int]]:
+        for passage in passages:
+            text = unmarked(passage.text)
+            for kind in kinds(definition(passage.title, text, passage.position == 0)) if passage.title else ():
+                words = kind.split()
+                yield from ((passage.title, concept, 1) for concept in {kind, " ".join(words[-2:]), words[-1]})
+
+    with engine.connect() as connection:
+        fill_with_rows(connection, _read, rows())
 
 
 def weigh_concepts(engine: Engine) -> None:
@@ -42,7 +56,7 @@ def concept_triples(engine: Engine) -> Iterator[bytes]:
     concept, weight = PREFIXES["concept"], PREFIXES["weight"]
     lines = (
         f"<{phrase_iri(concept, row[0])}> <{weight}{row[2]}> <{phrase_iri(concept, row[1])}> .\n"
-        for row in stream_rows(engine, select(*tables.concepts.c["instance", "concept", "weight"]))
+        for row in tables.stream_rows(engine, select(*tables.concepts.c["instance", "concept", "weight"]))
     )
     while block := "".join(islice(lines, 20_000)):
         yield block.encode()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Engine, MetaData, Select, Table, func, select
+from sqlalchemy import Column, Connection, Engine, MetaData, Select, Table, func, select
 from sqlalchemy.exc import OperationalError
 
 from kbox_lite import tables
@@ -34,6 +34,10 @@ def writing(path: Path, scratch_folder: Path) -> Iterator[Engine]:
             connection.exec_driver_sql("CHECKPOINT side")
     except OperationalError as error:  # a full disk, or too little memory
         raise OSError(tables.cause(error)) from error
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":  # DuckDB's answer to Ctrl-C
+            raise KeyboardInterrupt from error
+        raise
     finally:
         engine.dispose()
 
@@ -48,15 +52,16 @@ def fill(connection: Connection, table: Table, query: Select[Any]) -> None:
 
 def fill_with_rows(connection: Connection, table: Table, rows: Iterable[Sequence[object]]) -> None:
     """Each column travels as one JSON array: binding values one by one is a hundred times slower."""
+    if "hash" in table.columns:  # it must be sorted as a whole
+        unsorted = Table("unsorted", MetaData(schema="scratch"), *(Column(c.name, c.type) for c in table.c[:-1]))
+        unsorted.create(connection)
+        fill_with_rows(connection, unsorted, rows)
+        fill(connection, table, select(unsorted))
+        unsorted.drop(connection)
+        return
     rows = iter(rows)
     while batch := list(islice(rows, _BULK_ROWS)):
         arrays = [msgspec.json.encode(values).decode() for values in zip(*batch, strict=True)]
         types = [f'["{column.type.compile(connection.dialect)}"]' for column in table.columns]
         columns = (func.unnest(func.from_json(*pair)) for pair in zip(arrays, types, strict=True))
         fill(connection, table, select(*columns))
-
-
-def stream_rows(engine: Engine, query: Select[Any]) -> Iterator[Sequence[Any]]:
-    with engine.connect() as connection:
-        for batch in connection.execute(query).partitions(_BULK_ROWS):
-            yield from batch

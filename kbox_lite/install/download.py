@@ -3,6 +3,7 @@
 import hashlib
 import re
 import time
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -24,10 +25,13 @@ class _PassingFault(Exception):
         self.wait = int(retry_after) if retry_after.isdecimal() else 0
 
 
-def download(source: Input, folder: Path, progress: Progress) -> Path:
-    """The file, complete. A finished or partial copy from an earlier attempt is used."""
+def download(source: Input, folder: Path, recheck: bool, progress: Progress) -> Path:
+    """The file, complete. A finished or partial copy from an earlier attempt is used.
+
+    With `recheck`, a finished copy is used only if its checksum or the server vouches for it.
+    """
     target = folder / hashlib.sha256(source.location.encode()).hexdigest()[:32]
-    if target.exists():
+    if target.exists() and (source.sha256 or not recheck):
         return target
     folder.mkdir(parents=True, exist_ok=True)
     transfer = _Transfer(source, target.with_suffix(".part"))
@@ -37,6 +41,9 @@ def download(source: Input, folder: Path, progress: Progress) -> Path:
         httpx.Client(headers=headers, follow_redirects=True, timeout=60) as client,
         progress.step(f"Downloading {source.name}") as report,
     ):
+        if target.exists() and transfer.is_unchanged(client):
+            return target
+        target.unlink(missing_ok=True)
         transfer.finish(client, report, progress)
     return transfer.part.replace(target)
 
@@ -45,6 +52,11 @@ class _Transfer:
     def __init__(self, source: Input, part: Path) -> None:
         self.source, self.part = source, part
         self.validator = part.with_suffix(".validator")
+
+    def is_unchanged(self, client: httpx.Client) -> bool:
+        with suppress(httpx.HTTPError, OSError), client.stream("GET", self.source.location) as response:
+            return response.is_success and "" != _validator(response) == self.validator.read_text("utf-8")
+        return False
 
     def finish(self, client: httpx.Client, report: Report, progress: Progress) -> None:
         failures, furthest = 0, self._size()

@@ -21,11 +21,11 @@ class Fetched(NamedTuple):
             self.path.unlink(missing_ok=True)
 
 
-def fetch(wanted: Input, downloads: Path, progress: Progress) -> Fetched:
+def fetch(wanted: Input, downloads: Path, recheck: bool, progress: Progress) -> Fetched:
     if wanted.is_remote:
         from kbox_lite.install.download import download  # httpx is slow to import
 
-        path = download(wanted, downloads, progress)
+        path = download(wanted, downloads, recheck, progress)
     else:
         path = Path(wanted.location)
     status, checksum = path.stat(), sha256(path)

@@ -18,14 +18,17 @@ from kbox_lite.install.members import Member
 from kbox_lite.install.mend import mend
 from kbox_lite.install.nquads import read_whole, reason, to_nquads
 from kbox_lite.streams import MAX_LINE_BYTES, Stream, buffered, line_too_long
+from kbox_lite.terms import LONG_STRING
 
 BLOCK_BYTES = 1 << 20
 _PARTS = 8
 _ESCAPE_IN_IRI = re.compile(rb'\\[uU][^\s"<]*>')
 _DIRECTIVE = re.compile(rb"\s*(?:@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
-_NOT_CODE = re.compile(rb"""(\"\"\"|''')|(")(?:[^"\\\n]|\\.)*+"?|(')(?:[^'\\\n]|\\.)*+'?|(<)[^<>\n]*>|\\.|#.*""")
-_LONG_STRING = re.compile(rb"\"\"\"|'''")
-_CONTINUED = re.compile(rb"[;,\[(]\s*$", re.MULTILINE)
+_NOT_CODE = re.compile(
+    rf"{LONG_STRING}|(\"\"\"|''')|\"(?:[^\"\\\n]|\\.)*+\"?|'(?:[^'\\\n]|\\.)*+'?|<[^<>\n]*>|\\.|#.*".encode()
+)
+_UNCLOSED, _IN_STRING = b"\0", b"\n\1"  # what `_code` leaves of long strings
+_CONTINUED = re.compile(rb"[;,\[(]\s*$|\S\s*\n\s*[;,\])]", re.MULTILINE)
 
 
 class _CannotResume(Exception):
@@ -63,7 +66,8 @@ class LineReader:
                 raise line_too_long(self._member.name)
             parts.append(line)
             extra += len(line)
-            if not self._is_turtle or _ends_statement(line) or extra > BLOCK_BYTES:
+            is_whole_line = len(parts) > 2
+            if not self._is_turtle or (is_whole_line and _ends_statement(_code(line))) or extra > BLOCK_BYTES:
                 break
         block = b"".join(parts)
         return block if not block or block.endswith(b"\n") else block + b"\n"
@@ -73,7 +77,7 @@ class LineReader:
             yield self._parsed(text)
         except SyntaxError:
             lines = text.splitlines(keepends=True)
-            ends = [at for at in range(1, len(lines)) if not self._is_turtle or _ends_statement(lines[at - 1])]
+            ends = _statement_ends(text) if self._is_turtle else list(range(1, len(lines)))
             if ends:
                 step = max(len(ends) // _PARTS, 1)
                 cuts = ends[step - 1 :: step]
@@ -87,8 +91,10 @@ class LineReader:
     def _are_whole_statements(self, lines: list[bytes]) -> bool:
         """Whether these are facts on a line each, though some may have lost their full stop."""
         code = _code(b"".join(lines))
+        if _UNCLOSED in code or _IN_STRING in code:
+            return False
         try:
-            return not _LONG_STRING.search(code) and bool(not _CONTINUED.search(code) or self._parsed(lines[-1]))
+            return not _CONTINUED.search(code) or (_ends_statement(code) and bool(self._parsed(lines[-1])))
         except SyntaxError:
             return False
 
@@ -98,10 +104,9 @@ class LineReader:
         except SyntaxError as error:
             fault = reason(error)
         with suppress(SyntaxError):
-            if not (spans_lines and _LONG_STRING.search(text)):
-                block = self._parsed(mend(text))
-                self._faults.repair(line, fault)
-                return block
+            block = self._parsed(mend(text))
+            self._faults.repair(line, fault)
+            return block
         if spans_lines or (self._is_turtle and _DIRECTIVE.match(text)):
             raise _CannotResume(line)
         self._faults.reject(line, fault, text)
@@ -135,12 +140,25 @@ def _validated(text: bytes, syntax: RdfFormat) -> bytes:
 
 
 def _code(turtle: bytes) -> bytes:
-    """The text without its comments, and with each string and IRI cut down to its opening mark."""
-    return _NOT_CODE.sub(rb"\1\2\3\4 ", turtle)
+    """The same lines without their comments, strings and IRIs, whose punctuation means nothing."""
+
+    def blanked(token: re.Match[bytes]) -> bytes:
+        if token[0].startswith(b"#"):
+            return b""
+        return _UNCLOSED if token[1] else b"x" + _IN_STRING * token[0].count(b"\n")
+
+    return _NOT_CODE.sub(blanked, turtle.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(_UNCLOSED, b"x"))
 
 
-def _ends_statement(line: bytes) -> bool:
-    return (_code(line) if b"#" in line else line).rstrip().endswith(b".")
+def _statement_ends(turtle: bytes) -> list[int]:
+    """The numbers of the lines that end in a full stop, but for the last line."""
+    has_asides = b"#" in turtle or b'"""' in turtle or b"'''" in turtle
+    lines = (_code(turtle) if has_asides else turtle).splitlines()
+    return [number for number, line in enumerate(lines[:-1], 1) if _ends_statement(line)]
+
+
+def _ends_statement(code: bytes) -> bool:
+    return code.rstrip(b" \t").removesuffix(b"\n").rstrip(b" \t").endswith(b".")
 
 
 class _Joined(io.RawIOBase):

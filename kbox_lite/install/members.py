@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import indexed_bzip2
 
@@ -30,7 +31,7 @@ class Member(NamedTuple):
 def read_members(file: Fetched, report: Report, read: Callable[[Member], None]) -> None:
     """Calls `read` on each file inside, in order."""
     given = file.input
-    base_iri = given.public_location if given.is_remote else file.path.as_uri()
+    base_iri = quote(given.public_location, safe=":/%@!$&'()*+,;=[]") if given.is_remote else file.path.as_uri()
     with reading(given.name), _open(file.path, report) as stream:
         for member in _unpacked(Member(given.name, stream, given.named, base_iri), MAX_ARCHIVE_DEPTH):
             with reading(member.name):
@@ -48,7 +49,7 @@ def _unpacked(member: Member, depth_left: int) -> Iterator[Member]:
         raise InputError(f"{member.name}: archives nest more than {MAX_ARCHIVE_DEPTH} deep, which is the limit")
     for name, file in _zipped(stream, member.name) if is_zip else _tarred(stream):
         if not is_hidden(name):
-            inner = Member(f"{member.name}/{name}", buffered(file), False, member.base_iri)
+            inner = Member(f"{member.name}/{name}", buffered(file), False, f"{member.base_iri}/{quote(name)}")
             yield from _unpacked(inner, depth_left - 1)
 
 

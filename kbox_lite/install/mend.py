@@ -5,9 +5,10 @@ from urllib.parse import quote
 
 from pyoxigraph import NamedNode
 
+from kbox_lite.terms import LONG_STRING, SHORT_STRING
+
 _TERM = re.compile(
-    r"<(?P<iri>[^<>\n]*)>"
-    r'|(?P<string>"(?:[^"\\\n]|\\.)*+")'
+    rf"<(?P<iri>[^<>\n]*)>|\\.|#.*|(?P<string>{LONG_STRING}|{SHORT_STRING})"
     r"(?:(?P<untagged>\^\^(?:<http://www\.w3\.org/1999/02/22-rdf-syntax-ns#langString>|rdf:langString\b))"
     r"|(?P<language>@\w+(?:-\w+)*))?"
 )
@@ -33,6 +34,8 @@ def mend(line: bytes) -> bytes:
 def _mended_term(term: re.Match[str]) -> str:
     if term["string"]:
         return _joined_surrogates(term["string"]) + (term["language"] or "").replace("_", "-")
+    if term["iri"] is None:
+        return term[0]
     try:
         return str(NamedNode(term["iri"]))
     except ValueError:

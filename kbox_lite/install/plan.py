@@ -1,5 +1,6 @@
 """What an install will fetch, what it will cost and under which licence."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -8,14 +9,18 @@ from urllib.request import url2pathname
 
 import msgspec
 
+from kbox_lite import documents
 from kbox_lite.catalogue import PACKAGE, Entry, File, Reference, Release
 from kbox_lite.errors import InputError, NotFoundError
+from kbox_lite.install.syntaxes import LOOSE_SUFFIXES, RDF_SUFFIXES
 from kbox_lite.manifest import Kind
 from kbox_lite.progress import readable_size
-from kbox_lite.streams import files_under, suffix
+from kbox_lite.streams import files_under, is_notice, suffix
 from kbox_lite.vocabulary import Role
 
 LOCAL_VERSION = "local"
+VECTOR_SUFFIXES = (".vec", ".w2v", ".bin")
+_MAYBE_RDF = {*RDF_SUFFIXES, *LOOSE_SUFFIXES, ".zip", ".tar", ".tgz"} - {".json", ".xml"}
 _OWN_DATA = Entry(Kind.RDF, "not stated", LOCAL_VERSION, {LOCAL_VERSION: Release()})
 # Bytes on disk for each byte of input, as measured on DBpedia and YAGO.
 _GROWTH_OF_PACKED, _GROWTH_OF_PLAIN = 15, 1.5
@@ -41,10 +46,7 @@ class Input(msgspec.Struct, frozen=True):
     @property
     def public_location(self) -> str:
         """Without the password or the signed query that a URL can carry."""
-        if not self.is_remote:
-            return self.location
-        parts = urlsplit(self.location)
-        return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+        return re.sub(r"(?<=://)[^/?#]*@|[?#].*", "", self.location) if "://" in self.location else self.location
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
@@ -88,7 +90,7 @@ def make_plan(
     return Plan(
         name=wanted.name,
         version=version,
-        kind=_kind(wanted.name, entry, kind),
+        kind=_kind(wanted.name, entry, kind, inputs),
         description=entry.description,
         licence=entry.licence,
         homepage=entry.homepage,
@@ -116,14 +118,23 @@ def _release(catalogue: dict[str, Entry], wanted: Reference) -> tuple[str, Relea
     return version, release
 
 
-def _kind(name: str, entry: Entry, asked: Kind | str | None) -> Kind:
+def _kind(name: str, entry: Entry, asked: Kind | str | None, inputs: list[Input]) -> Kind:
     if asked is None:
-        return entry.kind
+        return _kind_by_names(inputs) if entry is _OWN_DATA else entry.kind
     if asked not in tuple(Kind):
         raise InputError(f"'{asked}' is not a kind of dataset: choose one of {', '.join(Kind)}")
     if entry is not _OWN_DATA and asked != entry.kind:
         raise InputError(f"{name} is of kind {entry.kind} in the catalogue: choose another name for {asked}")
     return Kind(asked)
+
+
+def _kind_by_names(inputs: list[Input]) -> Kind:
+    """RDF, unless every file with a telling name says otherwise."""
+    endings = {suffix(given.name) for given in inputs if not is_notice(given.name)}
+    for kind, suffixes in ((Kind.CORPUS, documents.SUFFIXES), (Kind.VECTORS, VECTOR_SUFFIXES)):
+        if endings & set(suffixes) and not endings & _MAYBE_RDF:
+            return kind
+    return Kind.RDF
 
 
 def _inputs(file: File) -> list[Input]:
@@ -134,14 +145,14 @@ def _inputs(file: File) -> list[Input]:
         except ValueError:
             host = None
         if not host:
-            raise InputError(f"'{file.url}' is not a valid URL")
+            raise InputError(f"'{given.public_location}' is not a valid URL")
         return [given]
     path = _path(file.url)
     if path.is_file():
         return [Input(str(path), path.stat().st_size, given.sha256)]
     if not path.is_dir():
         problem = "is not a regular file" if path.exists() else "does not exist"
-        raise InputError(f"{file.url} {problem}: --from takes files, folders and http(s) URLs")
+        raise InputError(f"{given.public_location} {problem}: --from takes files, folders and http(s) URLs")
     if not (files := files_under(path)):
         raise InputError(f"the folder {file.url} has no files")
     return [Input(str(member), member.stat().st_size, named=False) for member in files]

@@ -1,33 +1,52 @@
 """Installing and removing. Each happens under the name's lock, and takes effect in one rename."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock, Timeout
 
 from kbox_lite.dataset import REJECTS, Dataset
 from kbox_lite.errors import InputError, KBoxError
 from kbox_lite.home import Home
-from kbox_lite.install.fetch import Fetched, fetch, sha256, signature
+from kbox_lite.install.fetch import fetch, sha256, signature
 from kbox_lite.install.plan import Plan
-from kbox_lite.manifest import Kind, Manifest
+from kbox_lite.manifest import Counts, Kind, Manifest, Source
 from kbox_lite.progress import SILENT, Progress, readable_size
+
+Fill = Callable[[Path, Path], tuple[list[Source], Counts]]  # writes a dataset into a folder, given a scratch one
 
 
 def install(home: Home, plan: Plan, strict: bool, force: bool, progress: Progress) -> Dataset:
-    if not force and (present := _already_installed(home, plan, progress)):
-        return present
-    if plan.kind not in (Kind.RDF, Kind.CONCEPTS):
-        raise InputError(f"{plan.name} is of kind {plan.kind}, and kbox installs the kinds rdf and concepts")
+    def present() -> Dataset | None:
+        return None if force else _already_installed(home, plan, progress)
+
+    def fill(folder: Path, scratch: Path) -> tuple[list[Source], Counts]:
+        from kbox_lite.install.build import Build  # a repeat or a removal need not wait for SQLAlchemy
+
+        files = [fetch(given, home.downloads(plan.name), force, progress) for given in plan.inputs]
+        return [file.source for file in files], Build(plan, folder, scratch, strict, progress).from_files(files)
+
+    if dataset := present():
+        return dataset
+    if plan.kind in (Kind.TRIPLES, Kind.FILES):
+        raise InputError(f"{plan.name} is of kind {plan.kind}, which kbox does not install")
     progress.note(f"Installing {plan}")
+    return publish(home, plan, fill, progress, unless=present)
+
+
+def publish(
+    home: Home, plan: Plan, fill: Fill, progress: Progress, unless: Callable[[], Dataset | None] = lambda: None
+) -> Dataset:
+    """`unless` is asked once the lock is ours, since whoever held it may have done the job."""
     with _workspace(home, plan.name, progress) as staging:
-        if not force and (present := _already_installed(home, plan, progress)):  # by whoever held the lock
-            return present
-        folder = _built(plan, staging, home.downloads(plan.name), strict, progress)
+        if dataset := unless():
+            return dataset
+        folder = staging / "dataset"
+        folder.mkdir()
+        _write_manifest(plan, folder, *fill(folder, staging))
         superseded = _builds(home, str(plan.reference))
         target = home.next_build(plan.reference)
         target.parent.mkdir(exist_ok=True)
@@ -86,18 +105,10 @@ def _workspace(home: Home, name: str, progress: Progress) -> Iterator[Path]:
         raise KBoxError(f"cannot change {name} in {home.root} ({error}): nothing was changed") from error
 
 
-def _built(plan: Plan, staging: Path, downloads: Path, strict: bool, progress: Progress) -> Path:
-    from kbox_lite.install.build import Build  # a repeat or a removal need not wait for SQLAlchemy
-
-    files: list[Fetched] = [fetch(given, downloads, progress) for given in plan.inputs]
-    folder = staging / "dataset"
-    folder.mkdir()
-    counts = Build(plan, folder, staging, strict, progress).run(files)
-    about = {name: value for name, value in msgspec.structs.asdict(plan).items() if name in Manifest.__struct_fields__}
+def _write_manifest(plan: Plan, folder: Path, sources: list[Source], counts: Counts) -> None:
+    about = {name: getattr(plan, name) for name in Manifest.__struct_fields__ if hasattr(plan, name)}
     about["disk_bytes"] = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    installed = datetime.now(UTC).replace(microsecond=0)
-    Manifest(**about, installed=installed, sources=[file.source for file in files], counts=counts).write(folder)
-    return folder
+    Manifest(**about, installed=datetime.now(UTC).replace(microsecond=0), sources=sources, counts=counts).write(folder)
 
 
 def _builds(home: Home, dataset_id: str) -> list[Dataset]:
@@ -112,7 +123,7 @@ def _discard(builds: list[Dataset], staging: Path) -> None:
 
 def _summary(dataset: Dataset) -> str:
     counts = dataset.manifest.counts
-    summary = f"Installed {dataset.id}: {counts.triples:,} triples, {readable_size(dataset.manifest.disk_bytes)}."
+    summary = f"Installed {dataset.id}: {counts}, {readable_size(dataset.manifest.disk_bytes)}."
     if counts.repaired_lines or counts.rejected_lines:
         summary += f" Lines mended: {counts.repaired_lines:,}. Lines rejected: {counts.rejected_lines:,}"
         summary += f", kept in {dataset.path / REJECTS}" if counts.rejected_lines else "."

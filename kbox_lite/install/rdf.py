@@ -11,36 +11,8 @@ from kbox_lite.install.faults import Faults
 from kbox_lite.install.lines import LineReader
 from kbox_lite.install.members import Member
 from kbox_lite.install.nquads import read_whole, scope_blank_nodes, to_nquads
-from kbox_lite.streams import suffix
-
-_BY_SUFFIX = {
-    ".nt": RdfFormat.N_TRIPLES,
-    ".ntriples": RdfFormat.N_TRIPLES,
-    ".nq": RdfFormat.N_QUADS,
-    ".nquads": RdfFormat.N_QUADS,
-    ".tql": RdfFormat.N_QUADS,
-    ".ttl": RdfFormat.TURTLE,
-    ".turtle": RdfFormat.TURTLE,
-    ".n3": RdfFormat.TURTLE,
-    ".trig": RdfFormat.TRIG,
-    ".jsonld": RdfFormat.JSON_LD,
-}
-_LOOSE_SUFFIXES = (".rdf", ".rdfs", ".owl", ".xml", ".json")  # people give these to more than one syntax
-_XML = re.compile(rb"\s*<(?:\?xml|!|[\w.-]+(?::[\w.-]+)?\s+[\w:.-]+\s*=|html)", re.IGNORECASE)
-_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*["}]')
-_RDF_SIGN = re.compile(rb'22-rdf-syntax-ns#|"@(?:context|id|graph)"')
-
-
-def syntax_of(member: Member) -> RdfFormat | None:
-    """By the name where that settles it, else by the first bytes. None for a file that is not meant as RDF."""
-    ending = suffix(member.name)
-    if ending in _BY_SUFFIX:
-        return _BY_SUFFIX[ending]
-    head = member.stream.peek()[:65536].removeprefix(codecs.BOM_UTF8)
-    is_meant = ending in _LOOSE_SUFFIXES and (ending not in (".xml", ".json") or _RDF_SIGN.search(head))
-    if not (member.named or is_meant):
-        return None
-    return RdfFormat.RDF_XML if _XML.match(head) else RdfFormat.JSON_LD if _JSON.match(head) else RdfFormat.TURTLE
+from kbox_lite.install.xmlcheck import CheckedXml
+from kbox_lite.streams import buffered
 
 
 def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults) -> Iterator[bytes]:
@@ -54,6 +26,8 @@ def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults) -> 
         raise InputError(f"{member.name} is a web page, not {syntax.name}: check where it came from")
     if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS, RdfFormat.TURTLE):
         blocks = LineReader(member, syntax, faults).blocks()
+    elif syntax == RdfFormat.RDF_XML:
+        blocks = read_whole(member._replace(stream=buffered(CheckedXml(member.stream, member.name))), syntax)
     else:
         blocks = read_whole(member, syntax)
     for block in blocks:

@@ -1,0 +1,46 @@
+"""Installed word vectors. Reading them needs no gensim."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbox_lite.dataset import VECTORS, Dataset
+from kbox_lite.text import words
+
+Matrix = NDArray[np.float32]
+
+
+class Vectors:
+    """Each method gives a unit row for each text, and a row of zeros for an unknown one."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.source = dataset.name
+        self._dataset = dataset
+        self._matrix = np.load(dataset.path / VECTORS, mmap_mode="r")
+
+    def of_entities(self, titles: Iterable[str]) -> Matrix:
+        tokens = ["_".join(title.split()) for title in titles]
+        spellings = [(token, f"ENTITY/{token}", token.lower()) for token in tokens]
+        rows = self._rows(spelling for options in spellings for spelling in options)
+        # A single word in lower case is the word, not the person: `Prince` is no prince.
+        usable = [options if "_" in options[0] else options[:2] for options in spellings]
+        return self._means([[rows[token] for token in options if token in rows][:1] for options in usable])
+
+    def of_phrases(self, phrases: Iterable[str]) -> Matrix:
+        """The mean of the words."""
+        spellings = [[(word, word.capitalize()) for word in words(phrase)] for phrase in phrases]
+        rows = self._rows(spelling for phrase in spellings for word in phrase for spelling in word)
+        found = [[rows.get(word, rows.get(capital)) for word, capital in phrase] for phrase in spellings]
+        return self._means([[row for row in phrase if row is not None] for phrase in found])
+
+    def _rows(self, tokens: Iterable[str]) -> dict[str, int]:
+        return {row[0]: row[1] for row in self._dataset.tables.find("words", tokens)}
+
+    def _means(self, groups: list[list[int]]) -> Matrix:
+        sums = np.zeros((len(groups), self._matrix.shape[1]), np.float32)
+        for place in range(max(map(len, groups), default=0)):
+            present = [at for at, group in enumerate(groups) if len(group) > place]
+            sums[present] += self._matrix[[groups[at][place] for at in present]]
+        unit: Matrix = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+        return unit

@@ -1,0 +1,71 @@
+"""A corpus as sentences, each under the title of what it is about."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from sqlalchemy import BigInteger, Column, Engine, String, Table, func, select
+
+from kbox_lite import tables
+from kbox_lite.documents import documents_in
+from kbox_lite.install.database import fill, fill_with_rows, scratch
+from kbox_lite.install.faults import Faults
+from kbox_lite.install.members import Member
+from kbox_lite.sentences import MARK, sentences
+from kbox_lite.streams import text_lines
+from kbox_lite.text import name_key
+
+_read = Table(
+    "passages",
+    scratch,
+    Column("key", String),
+    Column("title", String),
+    Column("number", BigInteger),
+    Column("text", String),
+)
+
+
+class CorpusReader:
+    def __init__(self, engine: Engine, faults: Faults) -> None:
+        self._engine, self._faults = engine, faults
+        self._numbers = count()
+
+    def stage(self, member: Member) -> None:
+        passages = _marked(member) if _has_marks(member) else _articles(member, self._faults)
+        rows = ((name_key(title), title, next(self._numbers), text) for title, text in passages)
+        with self._engine.connect() as connection:
+            fill_with_rows(connection, _read, rows)
+
+    def finish(self) -> int:
+        """Returns the number of sentences."""
+        position = func.row_number().over(partition_by=_read.c.title, order_by=_read.c.number) - 1
+        with self._engine.connect() as connection:
+            fill(connection, tables.passages, select(_read.c.key, _read.c.title, position, _read.c.text))
+        return next(self._numbers)
+
+
+def _has_marks(member: Member) -> bool:
+    lines = [line for line in member.stream.peek()[:65536].decode(errors="ignore").splitlines() if line.strip()]
+    return 2 * sum(bool(MARK.search(line)) and not line.lstrip("\ufeff").startswith('{"') for line in lines) > len(
+        lines
+    )
+
+
+def _marked(member: Member) -> Iterator[tuple[str, str]]:
+    """A sentence on each line, which is taken to be about the first person marked in it."""
+    for line in text_lines(member.stream, member.name):
+        if sentence := line.strip():
+            mark = MARK.search(sentence)
+            yield (mark[1].replace("_", " ") if mark else ""), sentence
+
+
+def _articles(member: Member, faults: Faults) -> Iterator[tuple[str, str]]:
+    file = faults.of(member.name, "JSON Lines")
+    for document in documents_in(
+        member.stream, member.name, lambda line, why, text: file.reject(line, why, text.encode())
+    ):
+        file.good += 1
+        name = Path(member.name).name.partition(".")[0] if document.id == member.name else str(document.id)
+        title = (document.title or name.replace("_", " ")).strip()
+        yield from ((title, sentence) for sentence in sentences(document.text))
+    file.check()
