@@ -23,7 +23,7 @@ _CONJUNCTION = re.compile(r" ?, ?(?:and )?| and | & | ?/ ?| as well as | turned 
 _COMPLEMENT = re.compile(
     r" (?:of|in|for|at|on|with|to|by|during|since|as|under|\w{3,}ed|\w{3,}ing (?:in|for|the|as)) .*"
 )
-_LEADING_NOISE = re.compile(r"^(?:(?:an?|the|former|retired|also|later|current|sometime|occasional) )+")
+_LEADING_NOISE = re.compile(r"^(?:(?:an?|the|former|retired|professional|also|later|current|sometime|occasional) )+")
 
 
 class Passage(NamedTuple):

@@ -29,6 +29,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import DBAPIError
 
 from kbox_lite.errors import KBoxError
+from kbox_lite.names import NameKind
 
 metadata = MetaData()
 
@@ -99,6 +100,11 @@ class Tables:
         if position_below is not None:
             search = search.where(passages.c.position < literal(position_below, literal_execute=True))
         return [row for row in self._rows(search) if row[0] in wanted]
+
+    def demonyms(self) -> list[str]:
+        return [
+            row[0] for row in self._rows(select(names.c.key).distinct().where(names.c.kind == NameKind.DEMONYM.value))
+        ]
 
     def scan(self, table: str) -> Iterator[Sequence[Any]]:
         return stream_rows(self._engine, select(*list(metadata.tables[table].columns)[:-1]))

@@ -1,5 +1,7 @@
-"""How much does a type-like fact matter, from 0 to 7?"""
+"""How much does a type-like fact matter, from 0 to 7? Training is in `scorers.training`, which is slow to import."""
 
+from scorers.inputs import Label, read_labels
+from scorers.model import Model
 from scorers.scorer import Score, TripleScorer
 
-__all__ = ["Score", "TripleScorer"]
+__all__ = ["Label", "Model", "Score", "TripleScorer", "read_labels"]

@@ -8,9 +8,9 @@ from kbox_lite.terms import as_iri, term_words
 from kbox_lite.text import stems
 from kbox_lite.vocabulary import Role
 
-_ROLES = {
-    "profession": (Role.TYPE, Role.OCCUPATION),
-    "nationality": (Role.BIRTH_PLACE, Role.CITIZENSHIP),
+_ROLES = {  # those that state the relation, and those that hint at it
+    "profession": (Role.OCCUPATION, Role.TYPE),
+    "nationality": (Role.CITIZENSHIP, Role.BIRTH_PLACE),
 }
 _SYNONYMS = {"occupation": "profession", "citizenship": "nationality"}
 
@@ -18,20 +18,25 @@ _SYNONYMS = {"occupation": "profession", "citizenship": "nationality"}
 class Relation(NamedTuple):
     name: str
     predicates: tuple[str, ...]
+    direct: frozenset[str]
+
+    @property
+    def is_nationality(self) -> bool:
+        return self.name == "nationality"
 
 
-def relation(graph: Graph, name: str) -> Relation:
-    """A name means every predicate that is called so; an IRI means itself."""
-    if iri := as_iri(name.strip()):
-        found = [iri] if iri in graph.predicate_counts else []
-    else:
-        name = _SYNONYMS.get(name.strip().lower(), name.strip().lower())
-        if name in _ROLES:
-            return Relation(name, tuple(graph.vocabulary.predicates(*_ROLES[name])))
-        wanted = stems(name)
-        found = [iri for iri in graph.predicate_counts if wanted and stems(term_words(iri)) == wanted]
-    if not found:
+def relation(graph: Graph, text: str) -> Relation:
+    """A name means every predicate that is called so. An IRI means itself, or the relation that it states."""
+    iri = as_iri(text.strip())
+    name = term_words(iri) if iri else text.strip().lower()
+    for known, (direct, hint) in _ROLES.items():
+        stating = graph.vocabulary.predicates(direct)
+        if (iri in stating) if iri else (_SYNONYMS.get(name, name) == known):
+            return Relation(known, (*stating, *graph.vocabulary.predicates(hint)), frozenset(stating))
+    wanted = stems(name)
+    found = [each for each in graph.predicate_counts if (each == iri if iri else stems(term_words(each)) == wanted)]
+    if not (found and wanted):
         raise InputError(
-            f"no installed graph has the predicate '{name}': use profession, nationality, or one that `kbox info` shows"
+            f"no graph in use has the predicate '{text}': use profession, nationality, or one that `kbox info` shows"
         )
-    return Relation(name, tuple(found))
+    return Relation(name, tuple(sorted(found)), frozenset(found))

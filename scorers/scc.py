@@ -16,6 +16,10 @@ class Path(NamedTuple):
     facts: tuple[Fact, ...]
     label: str
 
+    @property
+    def source(self) -> str:
+        return self.facts[0].source
+
 
 def paths(graph: Graph, subjects: Collection[Entity], relation: Relation) -> dict[Entity, list[Path]]:
     stated = _readable(graph.facts((iri for subject in subjects for iri in subject.iris), relation.predicates))

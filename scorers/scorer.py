@@ -1,66 +1,123 @@
 """The scorers' facade."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import msgspec
 
-from kbox_lite.errors import InputError
+from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.graph import Graph
-from kbox_lite.terms import as_iri, title
-from scorers import scc, starpath
-from scorers.relations import relation
+from kbox_lite.manifest import Kind
+from scorers import ordinal, super_classifier
+from scorers.candidates import candidates
+from scorers.evidence import Evidence, Verdict
+from scorers.model import Model, shipped
+from scorers.profile import profile
+from scorers.questions import Question, Triple, grouped, questions
 
-METHODS = ("starpath",)
-_BATCH = 20_000
-
-Triple = tuple[str, str, str]
+METHODS = ("default", "catsear", *super_classifier.MODULES)
+_NEEDS = {
+    "graph-cross": (Kind.CONCEPTS, "run `kbox concepts GRAPH`, or install the Concept Graph"),
+    "skipgram": (Kind.VECTORS, "run `kbox embed CORPUS`, or install a word2vec file"),
+}
 
 
 class Score(msgspec.Struct, frozen=True):
-    """`entity` is the IRI that the subject was taken for; without one, the score rests on no evidence."""
+    """`expected` is the score before rounding. Unless the subject was `found`, it is only a prior."""
 
     subject: str
     predicate: str
     value: str
     score: int
+    expected: float
+    found: bool
     entity: str | None
-    evidence: list[str]
+    evidence: list[Evidence]
 
 
 class TripleScorer:
-    def __init__(self, graph: Graph, method: str = "starpath") -> None:
-        if method not in METHODS:
-            raise InputError(f"'{method}' is not a scoring method: choose {', '.join(METHODS)}")
+    def __init__(
+        self,
+        graph: Graph,
+        method: str | None = None,
+        *,
+        objective: str = "closest",
+        model: Model | str | Path | None = None,
+    ) -> None:
+        model = Model.load(model) if isinstance(model, str | Path) else model
         self._graph = graph
+        self._method = method_called(method or (model.method if model else "default"))
+        self._objective = objective
+        if objective not in ordinal.OBJECTIVES:
+            raise InputError(f"'{objective}' is not an objective: choose {' or '.join(ordinal.OBJECTIVES)}")
+        if model and model.method != self._method:
+            raise InputError(f"that model is for the method {model.method}, not {self._method}")
+        for family, (kind, advice) in _NEEDS.items():
+            if self._method.startswith(family) and not graph.of_kind(kind):
+                raise NotFoundError(f"the method {self._method} needs {kind}, and none are in use: {advice}")
+        self._model = model or (super_classifier.published() if self._method == "catsear" else shipped())
 
-    def score(self, triples: Iterable[Triple]) -> list[Score]:
-        """A score for each (subject, predicate, value), in the same order."""
-        return list(self.stream(triples))
+    def score(self, triples: Iterable[Triple], *, explain: bool = False) -> list[Score]:
+        """A score for each (subject, predicate, value), in the same order.
 
-    def stream(self, triples: Iterable[Triple]) -> Iterator[Score]:
-        triples = iter(triples)
-        while batch := list(islice(triples, _BATCH)):
-            by_predicate = defaultdict(list)
-            for triple in batch:
-                by_predicate[triple[1]].append(triple)
-            scored = {name: self._scored(name, group) for name, group in by_predicate.items()}
-            yield from (next(scored[predicate]) for _, predicate, _ in batch)
+        One subject's values are weighed against each other, wherever they stand in the input.
+        """
+        triples = list(triples)
+        scores = {
+            (question.subject, question.predicate, text): Score(
+                question.subject,
+                question.predicate,
+                text,
+                verdict.score,
+                round(verdict.expected, 3),
+                question.dossier.found,
+                question.dossier.entity and question.dossier.entity.iris[0],
+                verdict.evidence if explain else [],
+            )
+            for batch in self._questions(triples)
+            for question, verdicts in zip(batch, self._judged(batch, explain), strict=True)
+            for text, verdict in zip(question.texts, verdicts, strict=True)
+        }
+        return [scores[subject, predicate, value] for subject, predicate, value in triples]
 
-    def _scored(self, predicate: str, triples: Sequence[Triple]) -> Iterator[Score]:
-        subjects = self._graph.resolve({subject for subject, _, _ in triples})
-        paths = scc.paths(self._graph, set(subjects.values()), relation(self._graph, predicate))
-        spellings = self._spellings({value for _, _, value in triples})
-        for subject, _, value in triples:
-            entity = subjects.get(subject)
-            matches = (starpath.match(paths[entity] if entity else (), name) for name in spellings[value])
-            path_score, winners = max(matches, key=lambda found: found[0])
-            evidence = [path.label for path in winners]
-            yield Score(subject, predicate, value, starpath.level(path_score), entity and entity.iris[0], evidence)
+    def rank(self, subject: str, predicate: str, *, explain: bool = False) -> list[Score]:
+        """Finds the subject's values, and scores them, best first."""
+        ((question,),) = questions(self._graph, {(predicate, subject): []}, self._model.references, with_text=True)
+        if not question.dossier.found:
+            raise NotFoundError(f"no source knows '{subject}': {self._graph.suggestion(subject)}")
+        found = candidates(self._graph, profile(question.dossier, question.relation, self._model.background))
+        scores = self.score(((subject, predicate, value) for value in found), explain=explain)
+        return sorted(scores, key=lambda score: (-score.score, -score.expected, score.value))
 
-    def _spellings(self, values: set[str]) -> dict[str, list[str]]:
-        """Each value as given and as the graph labels it: `USA` is also `United States`."""
-        known = self._graph.resolve(values)
-        given = {value: title(iri) if (iri := as_iri(value)) else value for value in values}
-        return {value: [given[value], *([known[value].label] if value in known else [])] for value in values}
+    def _questions(self, triples: list[Triple]) -> Iterator[list[Question]]:
+        return questions(self._graph, grouped(triples), self._model.references, with_text=self._method == "default")
+
+    def _judged(self, batch: list[Question], explain: bool) -> Iterator[list[Verdict]]:
+        model = self._model
+        if self._method == "default":
+            yield from self._by_default(batch, explain)
+            return
+        for *_, values, relation, dossier in batch:
+            if self._method == "catsear":
+                yield [super_classifier.judge(model, dossier, value, relation, explain) for value in values]
+            else:
+                yield [super_classifier.judge_by_module(self._method, dossier, value, relation) for value in values]
+
+    def _by_default(self, batch: list[Question], explain: bool) -> Iterator[list[Verdict]]:
+        model = self._model
+        totals = [
+            total for asked in batch for total in ordinal.totals(model, asked.dossier, asked.values, asked.relation)
+        ]
+        chances = ordinal.above(model.thresholds, totals)
+        decided = zip(ordinal.decide(chances, self._objective), chances.sum(axis=1).tolist(), strict=True)
+        for *_, values, relation, dossier in batch:
+            evidence = ordinal.explain(model, dossier, values, relation) if explain else [[] for _ in values]
+            yield [Verdict(*next(decided), items) for items in evidence]
+
+
+def method_called(name: str) -> str:
+    """Forgives `graph_cross` and `Skip-Gram`."""
+    for method in METHODS:
+        if "".join(filter(str.isalpha, name.lower())) == method.replace("-", ""):
+            return method
+    raise InputError(f"'{name}' is not a scoring method: choose one of {', '.join(METHODS)}")

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kbox_lite.cli import datasets, demo, derive, entities, rank, score, sparql
+from kbox_lite.cli import datasets, demo, derive, entities, rank, score, sparql, train
 from kbox_lite.cli.options import HomeOption
 from kbox_lite.cli.output import say
 from kbox_lite.errors import InputError, KBoxError, QuerySyntaxError
@@ -33,7 +33,11 @@ app.command()(entities.describe)
 app.command()(derive.embed)
 app.command()(derive.concepts)
 app.command()(score.score)
+app.command()(train.train)
 app.command()(rank.rank)
+evaluate = typer.Typer(no_args_is_help=True, help="Measure the scorers or the ranker against people's judgements.")
+evaluate.command("scores")(train.evaluate_scores)
+app.add_typer(evaluate, name="evaluate")
 
 
 def _show_version(asked: bool) -> None:

@@ -13,7 +13,7 @@ from kbox_lite.graph.results import plain
 _NAME = "demo"
 _ARTICLE = PACKAGE / "demo" / "article.txt"
 _QUERY = "SELECT ?who ?city { ?who dbo:award dbr:Nobel_Prize_in_Chemistry ; dbo:birthPlace ?city } ORDER BY ?who"
-_SUBJECT, _PREDICATE, _VALUES = "Albert Einstein", "profession", ("Physicist", "Teacher", "Film director")
+_SUBJECT, _PREDICATE = "Winston Churchill", "profession"
 
 
 def demo(context: typer.Context, format: ReportOption = ReportFormat.TEXT, home: HomeOption = None) -> None:
@@ -28,7 +28,7 @@ def demo(context: typer.Context, format: ReportOption = ReportFormat.TEXT, home:
     print(f"A model-written sample of {box.dataset(_NAME).manifest.counts.triples:,} triples is installed.")
     steps = {
         "Query it": ["sparql", _QUERY],
-        "Score facts from 0 to 7": ["score", _SUBJECT, *_VALUES, "--predicate", _PREDICATE],
+        "Score facts from 0 to 7": ["score", _SUBJECT, "--predicate", _PREDICATE],
         f"Rank what this article takes for granted\n\n{_ARTICLE.read_text('utf-8')}": ["rank", str(_ARTICLE)],
     }
     for heading, command in steps.items():
@@ -53,6 +53,6 @@ def _results(box: KBox) -> dict[str, object]:
         assert not isinstance(rows, bool)
         return {
             "rows": [dict(zip(rows.columns, map(plain, row), strict=True)) for row in rows],
-            "scores": TripleScorer(graph).score((_SUBJECT, _PREDICATE, value) for value in _VALUES),
+            "scores": TripleScorer(graph).rank(_SUBJECT, _PREDICATE),
             "facts": Ranker(graph).rank(_ARTICLE.read_text("utf-8")),
         }

@@ -32,14 +32,14 @@ class Match(msgspec.Struct, frozen=True):
     exact: bool
 
 
-def lookup(reader: Reader, text: str, limit: int) -> list[Match]:
+def lookup(reader: Reader, text: str, limit: int, near: bool) -> list[Match]:
     key = name_key(text)
     if not key:
         return []
     exact = sorted(reader.names([key]).get(key, []), key=lambda name: (-name.degree, name.kind, name))
     best: dict[str, Name] = {}
     # Several names can lead to one entity, so ask for more near ones than are wanted.
-    for name in exact or reader.near_names(key, limit * 5):
+    for name in exact or (reader.near_names(key, limit * 5) if near else ()):
         if len(best) < limit:
             best.setdefault(name.iri, name)
     labels = reader.labels(best)

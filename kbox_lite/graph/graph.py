@@ -65,9 +65,14 @@ class Graph(Reader):
             raise KBoxError(f"a SPARQL query runs on one dataset: choose one of {names}")
         return evaluate(self.datasets[0].store, sparql)
 
-    def lookup(self, text: str, limit: int = 10) -> list[Match]:
+    def lookup(self, text: str, limit: int = 10, *, near: bool = True) -> list[Match]:
         """Entities by name or alias, the most prominent first; near misses when nothing matches."""
-        return entities.lookup(self, text, limit)
+        return entities.lookup(self, text, limit, near)
+
+    def suggestion(self, text: str) -> str:
+        """The next step for someone whose name was not found."""
+        near = " or ".join(dict.fromkeys(f"'{match.label}'" for match in self.lookup(text, 3)))
+        return f"did you mean {near}?" if near else "try `kbox lookup` with a part of the name"
 
     def resolve(self, texts: Iterable[str], *, namesakes: bool = False) -> dict[str, Entity]:
         """The entity that each name, alias or IRI means. Unknown ones are left out.
@@ -97,9 +102,7 @@ class Graph(Reader):
     def describe(self, text: str) -> Description:
         entity = self.resolve([text], namesakes=True).get(text)
         if entity is None:
-            near = " or ".join(dict.fromkeys(f"'{match.label}'" for match in self.lookup(text, 3)))
-            advice = f"did you mean {near}?" if near else "try `kbox lookup` with a part of the name"
-            raise NotFoundError(f"no entity is called '{text}': {advice}")
+            raise NotFoundError(f"no entity is called '{text}': {self.suggestion(text)}")
         stated = list(self.facts(entity.iris))
         entailed = set(self.entailed_types(stated))
         facts = [*stated, *entailed]

@@ -108,6 +108,10 @@ class Reader:
         contenders = [(row, dataset) for row, dataset in rows if row[-1] >= rows[0][0][-1] - _MERIT_MARGIN]
         return [Name._make((*row[:-1], dataset.name)) for row, dataset in contenders]
 
+    def demonyms(self) -> set[str]:
+        """The name keys of all demonyms."""
+        return {key for dataset in self._graphs for key in dataset.tables.demonyms()}
+
     def degrees(self, iris: Iterable[str]) -> dict[str, Degree]:
         degrees = dict.fromkeys(iris, Degree())
         for dataset in self._graphs if degrees else ():

@@ -1,0 +1,86 @@
+"""`kbox train` and `kbox evaluate scores`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from kbox_lite.cli.options import (
+    ForceOption,
+    Format,
+    FormatOption,
+    HomeOption,
+    KbOption,
+    ReportFormat,
+    ReportOption,
+    open_graph,
+)
+from kbox_lite.cli.output import chosen, say, write_json, write_records
+from kbox_lite.cli.score import MethodOption, ModelOption, load_model, model_path
+from kbox_lite.errors import InputError
+
+if TYPE_CHECKING:
+    from scorers import Label
+
+LabelsArgument = Annotated[
+    list[str], typer.Argument(metavar="PREDICATE=FILE...", help="Rows of subject, value and a score from 0 to 7.")
+]
+
+
+def train(
+    files: LabelsArgument,
+    name: Annotated[str, typer.Option(metavar="NAME|FILE", help="A name for --model, or a path ending in .json.")],
+    method: Annotated[str, typer.Option(help="default or catsear.")] = "default",
+    background: Annotated[
+        bool, typer.Option("--learn-background", help="Also learn what is usual for each profession from the texts.")
+    ] = False,
+    force: ForceOption = False,
+    kb: KbOption = None,
+    format: ReportOption = ReportFormat.TEXT,
+    home: HomeOption = None,
+) -> None:
+    """Fit a scoring model to labelled triples."""
+    path, labels = model_path(name, home), _labels(files)
+    if path.exists() and not force:
+        raise InputError(f"the model {name} exists: add --force to replace it, or choose another --name")
+    from scorers import training
+
+    with open_graph(home, kb) as graph:
+        model = training.train(graph, labels, method, learn_background=background)
+    model.save(path)
+    say(f"Trained on {len(labels):,} triples. Use it with `kbox score --model {name}`.")
+    if format is ReportFormat.JSON:
+        write_json({"name": name, "path": str(path), "method": model.method, "triples": len(labels)})
+
+
+def evaluate_scores(
+    files: LabelsArgument,
+    method: MethodOption = None,
+    objective: Annotated[str | None, typer.Option(help="closest or within-2. Default: both.")] = None,
+    model: ModelOption = None,
+    cv: Annotated[bool, typer.Option("--cv", help="Cross-validate in 10 folds, grouped by subject.")] = False,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="Chooses the folds.")] = 0,
+    kb: KbOption = None,
+    format: FormatOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Measure a scoring method against labels: ACC, ASD and TAU."""
+    from scorers.evaluation import Result, evaluate
+
+    with open_graph(home, kb) as graph:
+        labels, trained = _labels(files), load_model(model, home)
+        results = evaluate(graph, labels, method, objective=objective, model=trained, cv=cv, seed=seed)
+    columns = [name.upper() if name in ("acc", "asd", "tau") else name for name in Result.__struct_fields__]
+    write_records(results, chosen(format, piped=Format.TABLE), columns, msgspec.structs.astuple)
+
+
+def _labels(files: list[str]) -> "list[Label]":
+    from scorers import read_labels
+
+    labels = []
+    for given in files:
+        predicate, _, path = given.partition("=")
+        if not (predicate and path):
+            raise InputError(f"'{given}' does not say its predicate: write it as in profession={given}")
+        labels += read_labels(path, predicate)
+    return labels
