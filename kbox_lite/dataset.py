@@ -9,6 +9,7 @@ from pyoxigraph import Store
 
 from kbox_lite.errors import KBoxError
 from kbox_lite.manifest import Kind, Manifest, read_manifest
+from kbox_lite.terms import ENTITY_NAMESPACES
 
 if TYPE_CHECKING:
     from kbox_lite.tables import Tables
@@ -25,6 +26,10 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset {self.id}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process opens the folder for itself."""
+        return Dataset, (self.name, self.version, self.build, self.path)
 
     @property
     def id(self) -> str:
@@ -49,6 +54,15 @@ class Dataset:
         from kbox_lite.tables import Tables  # SQLAlchemy takes longer to import than a query takes to run
 
         return Tables(self.path / TABLES, self.id)
+
+    @cached_property
+    def predicate_counts(self) -> dict[str, int]:
+        return self.tables.predicate_counts()
+
+    @cached_property
+    def foreign_namespaces(self) -> tuple[str, ...]:
+        """Of DBpedia's and YAGO's namespaces, those in which this dataset has no IRI."""
+        return tuple(set(ENTITY_NAMESPACES) - set(self.tables.namespaces()))
 
     def close(self) -> None:
         self.__dict__.pop("store", None)  # a store closes with its last reference

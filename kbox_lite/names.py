@@ -9,6 +9,7 @@ from kbox_lite.terms import title, wikipedia_namespace
 from kbox_lite.text import name_key, short_name
 
 MAX_NAME_CHARACTERS = 300
+_key = name_key.__wrapped__  # an install sees each name once, so a cache would only cost
 
 
 class NameKind(IntEnum):
@@ -46,9 +47,9 @@ def index_entries(text: str, kind: NameKind) -> Iterator[tuple[str, str, int]]:
     """The key, name and kind of each entry that one literal gives the index."""
     for name in demonyms(text) if kind is NameKind.DEMONYM else (text.strip(),):
         if 0 < len(name) <= MAX_NAME_CHARACTERS:
-            yield name_key(name), name, kind
+            yield _key(name), name, kind
             if kind is NameKind.LABEL and (short := short_name(name)) != name:
-                yield name_key(short), short, NameKind.SHARED
+                yield _key(short), short, NameKind.SHARED
 
 
 def demonyms(text: str) -> list[str]:

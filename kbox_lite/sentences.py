@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kbox_lite.text import name_key, short_name
+from kbox_lite.text import fold, short_name, words
 
 MARK = re.compile(r"\[([^\s|\]]+)\|([^\]]*)\]")  # [Albert_Einstein|Einstein]
 
@@ -63,14 +63,13 @@ def definition(title: str, sentence: str, opens_text: bool = True) -> str:
     text = " ".join(_BRACKETS.sub("", sentence).split())
     name = short_name(title)
     if copula := _COPULA.search(text):
-        subject = text[: copula.start()]
-        names_it = not set(name_key(subject).split()).isdisjoint(name_key(name).split()[-2:])
-        if not (opens_text or (names_it and len(subject) < len(name) + 30)):
+        is_short = copula.start() < len(name) + 30
+        if not (opens_text or (is_short and set(words(text[: copula.start()])) & set(words(name)[-2:]))):
             return ""
         phrase = text[copula.end() :]
-    elif apposition := re.match(rf"{re.escape(name)} ?, ", text):
-        phrase = text[apposition.end() :]
-    elif opens_text and len(text) < 150 and name_key(name) not in name_key(text):
+    elif text.startswith((f"{name}, ", f"{name} , ")):
+        phrase = text[len(name) :].lstrip(" ,")
+    elif opens_text and len(text) < 150 and fold(name) not in fold(text):
         phrase = text
     else:
         return ""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -67,9 +68,11 @@ passages = _searchable(
 )
 words = _searchable("words", Column("word", String), Column("row", BigInteger))
 predicates = Table("predicates", metadata, Column("iri", String), Column("triples", BigInteger))
+namespaces = Table("namespaces", metadata, Column("iri", String))
 classes = Table("classes", metadata, Column("iri", String), Column("instances", BigInteger))
 
 FILE_OPTIONS = "ROW_GROUP_SIZE 2048, BLOCK_SIZE 16384, STORAGE_VERSION 'v1.2.0', RECOVERY_MODE no_wal_writes"
+_MOST_LISTED = 2000
 _NEAR = 0.88  # Jaro-Winkler similarity: about one slip in a short name, two in a long one
 
 
@@ -94,9 +97,14 @@ class Tables:
         """The rows whose first column holds one of the keys, without their hash."""
         wanted = set(keys)
         *columns, stored_hash = metadata.tables[table].columns
+        hashes = sorted(map(key_hash, wanted))
+        if not hashes:
+            return []
         # Written out, because binding thousands of parameters takes longer than the search.
-        hashes = literal_column(f"({','.join(str(_hash(key)) for key in wanted) or 'NULL'})", BigInteger)
-        search = select(*columns).where(stored_hash.op("IN")(hashes))
+        listed = ",".join(map(str, hashes))
+        if len(hashes) > _MOST_LISTED:  # planning then costs more than scanning their range does
+            listed = f"SELECT unnest(CAST('[{listed}]' AS BIGINT[]))"
+        search = select(*columns).where(stored_hash.op("IN")(literal_column(f"({listed})", BigInteger)))
         if position_below is not None:
             search = search.where(passages.c.position < literal(position_below, literal_execute=True))
         return [row for row in self._rows(search) if row[0] in wanted]
@@ -105,6 +113,9 @@ class Tables:
         return [
             row[0] for row in self._rows(select(names.c.key).distinct().where(names.c.kind == NameKind.DEMONYM.value))
         ]
+
+    def namespaces(self) -> list[str]:
+        return [row[0] for row in self._rows(select(namespaces))]
 
     def scan(self, table: str) -> Iterator[Sequence[Any]]:
         return stream_rows(self._engine, select(*list(metadata.tables[table].columns)[:-1]))
@@ -150,9 +161,10 @@ def cause(error: DBAPIError) -> str:
 
 
 def hashed(column: ColumnElement[Any]) -> ColumnElement[int]:
-    """`_hash` in SQL. DuckDB's own `hash` may change between its versions."""
+    """`key_hash` in SQL. DuckDB's own `hash` may change between its versions."""
     return func.concat("0x", func.substr(func.md5(column), 1, 12)).cast(BigInteger)
 
 
-def _hash(key: str) -> int:
-    return int(hashlib.md5(key.encode(errors="replace"), usedforsecurity=False).hexdigest()[:12], 16)
+@lru_cache(maxsize=50_000)
+def key_hash(key: str) -> int:
+    return int.from_bytes(hashlib.md5(key.encode(errors="replace"), usedforsecurity=False).digest()[:6])

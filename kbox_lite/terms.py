@@ -43,7 +43,8 @@ _YAGO_ESCAPE = re.compile(r"_u([0-9A-F]{4})_")
 _YAGO_CLASS_AFFIXES = re.compile(r"^(?:[Ww]ikicat(?:egory)?_?|wordnet_|[Yy]ago(?=[A-Z]))|_?\d{9}$")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 WIKIPEDIA_PAGES = ("https://en.wikipedia.org/wiki/", "http://en.wikipedia.org/wiki/")
-_WIKIPEDIA_NAMESPACES = (PREFIXES["dbr"], PREFIXES["yago"], *WIKIPEDIA_PAGES)
+ENTITY_NAMESPACES = (PREFIXES["dbr"], PREFIXES["yago"])
+_WIKIPEDIA_NAMESPACES = (*ENTITY_NAMESPACES, *WIKIPEDIA_PAGES)
 
 
 class Fact(NamedTuple):
@@ -88,9 +89,9 @@ def compact(iri: str) -> str:
     return iri
 
 
-def sparql_terms(iris: Iterable[str], separator: str = " ") -> str:
+def sparql_terms(iris: Iterable[str]) -> str:
     """IRIs for a query. pyoxigraph writes each one, so that none can break out of its brackets."""
-    return separator.join(str(NamedNode(iri)) for iri in iris)
+    return " ".join(map(str, map(NamedNode, iris)))
 
 
 def phrase_iri(namespace: str, phrase: str) -> str:
@@ -105,14 +106,19 @@ def phrase_of(iri: str) -> str:
 
 def wikipedia_namespace(iri: str) -> str | None:
     """The IRI's namespace, if it is one whose local names are Wikipedia titles."""
-    return next((namespace for namespace in _WIKIPEDIA_NAMESPACES if iri.startswith(namespace)), None)
+    for namespace in _WIKIPEDIA_NAMESPACES:
+        if iri.startswith(namespace):
+            return namespace
+    return None
 
 
+@lru_cache(maxsize=50_000)
 def title(iri: str) -> str:
     """The name that an entity's IRI spells: `dbr:AC/DC` gives `AC/DC`."""
     namespace = wikipedia_namespace(iri)
     local = iri.removeprefix(namespace) if namespace else re.split("[/#:]", iri.rstrip("/#"))[-1]
-    local = _YAGO_ESCAPE.sub(lambda escape: _character(int(escape[1], 16)), local)
+    if "_u" in local:
+        local = _YAGO_ESCAPE.sub(lambda escape: _character(int(escape[1], 16)), local)
     return " ".join(unquote(local).replace("_", " ").split()) or iri
 
 

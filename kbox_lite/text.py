@@ -29,6 +29,7 @@ def words(text: str) -> list[str]:
     return _FOLDED_WORD.findall(fold(text))
 
 
+@lru_cache(maxsize=50_000)
 def name_key(name: str) -> str:
     """What is left of a name without its case, accents and punctuation."""
     return " ".join(words(name)) or " ".join(name.split())

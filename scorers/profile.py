@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from statistics import fmean
 
 from kbox_lite.sentences import definition, kinds
-from kbox_lite.text import name_key
+from kbox_lite.text import name_key, words
 from scorers.background import Background
 from scorers.dossier import Dossier
 from scorers.relations import Relation
@@ -144,7 +144,7 @@ class CountryProfile(Profile):
     """For nationalities, which texts give as adjectives."""
 
     def normalised(self, text: str) -> str:
-        return name_key(text)
+        return " ".join(words(text))
 
     def match(self, value: Value, phrase: str) -> float:
         return self._place(value, phrase) >= 0
@@ -191,11 +191,11 @@ def _kinds(definition: str) -> tuple[str, ...]:
 @lru_cache(maxsize=500_000)
 def _match(term: str, phrase: str, known: str) -> float:
     """`film producer` is named by itself, probably by `American producer`, and hardly by `record producer`."""
-    wanted, words = term.split(), phrase.split()
-    if not wanted or not words:
+    wanted, given = term.split(), phrase.split()
+    if not wanted or not given:
         return 0
-    if set(wanted) <= set(words):
+    if set(wanted) <= set(given):
         return 1
-    if wanted[-1] in words[-2:]:
-        return 0.7 if len(words) == 1 or known == wanted[-1] else 0.3
-    return 0.3 if wanted[0] == words[-1] else 0
+    if wanted[-1] in given[-2:]:
+        return 0.7 if len(given) == 1 or known == wanted[-1] else 0.3
+    return 0.3 if wanted[0] == given[-1] else 0

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from kbox_lite.errors import InputError
@@ -10,10 +11,12 @@ from scorers.dossier import Dossier, gather
 from scorers.relations import Relation, relation
 from scorers.wording import Value, values
 
-_BATCH_SUBJECTS = 4000
+_CHUNK_SUBJECTS = 4000
+_MOST_VALUES = 100_000
 
 Triple = tuple[str, str, str]
 Asked = Mapping[tuple[str, str], Sequence[str]]  # each predicate and subject's values
+Chunk = tuple[str, Mapping[str, Sequence[str]]]  # a predicate, and its subjects' values
 
 
 class Question(NamedTuple):
@@ -34,22 +37,33 @@ def grouped(triples: Iterable[Triple]) -> Asked:
     return {key: list(texts) for key, texts in asked.items()}
 
 
-def questions(
-    graph: Graph, asked: Asked, references: Mapping[str, Sequence[str]], with_text: bool
-) -> Iterator[list[Question]]:
-    """In batches, so that memory holds only a few thousand dossiers at a time."""
+def chunks(graph: Graph, asked: Asked) -> Iterator[Chunk]:
+    """A few thousand subjects at a time, so that memory holds only their dossiers."""
     for predicate in dict.fromkeys(predicate for predicate, _ in asked):
-        meant = relation(graph, predicate)
-        subjects = [subject for other, subject in asked if other == predicate]
-        usual = references.get(meant.name, references.get("profession", ())) if graph.vectors else ()
-        known = values(graph, {*usual, *(text for subject in subjects for text in asked[predicate, subject])})
-        for start in range(0, len(subjects), _BATCH_SUBJECTS):
-            batch = {
-                subject: [known[text] for text in asked[predicate, subject]]
-                for subject in subjects[start : start + _BATCH_SUBJECTS]
-            }
-            dossiers = gather(graph, batch, meant, [known[text] for text in usual], with_text)
-            yield [
-                Question(subject, predicate, asked[predicate, subject], batch[subject], meant, dossiers[subject])
-                for subject in batch
-            ]
+        subjects = graph.in_search_order(subject for other, subject in asked if other == predicate)
+        for start in range(0, len(subjects), _CHUNK_SUBJECTS):
+            yield (
+                predicate,
+                {subject: asked[predicate, subject] for subject in subjects[start : start + _CHUNK_SUBJECTS]},
+            )
+
+
+class Researcher:
+    """Turns chunks into questions, and remembers the relations and values that it has met."""
+
+    def __init__(self, graph: Graph, references: Mapping[str, Sequence[str]], with_text: bool) -> None:
+        self._graph, self._references, self._with_text = graph, references, with_text
+        self._relation = cache(partial(relation, graph))
+        self._values: dict[str, Value] = {}
+
+    def questions(self, chunk: Chunk) -> list[Question]:
+        predicate, asked = chunk
+        meant = self._relation(predicate)
+        usual = self._references.get(meant.name, self._references.get("profession", ())) if self._graph.vectors else ()
+        if len(self._values) > _MOST_VALUES:
+            self._values = {}
+        known = self._values
+        known |= values(self._graph, {*usual, *(text for texts in asked.values() for text in texts)} - known.keys())
+        batch = {subject: [known[text] for text in texts] for subject, texts in asked.items()}
+        dossiers = gather(self._graph, batch, meant, [known[text] for text in usual], self._with_text)
+        return [Question(name, predicate, asked[name], batch[name], meant, dossiers[name]) for name in batch]

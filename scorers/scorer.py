@@ -1,10 +1,12 @@
 """The scorers' facade."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
+from kbox_lite import batch
 from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.graph import Graph
 from kbox_lite.manifest import Kind
@@ -13,7 +15,7 @@ from scorers.candidates import candidates
 from scorers.evidence import Evidence, Verdict
 from scorers.model import Model, shipped
 from scorers.profile import profile
-from scorers.questions import Question, Triple, grouped, questions
+from scorers.questions import Chunk, Question, Researcher, Triple, chunks, grouped
 
 METHODS = ("default", "catsear", *super_classifier.MODULES)
 _NEEDS = {
@@ -47,7 +49,7 @@ class TripleScorer:
         model = Model.load(model) if isinstance(model, str | Path) else model
         self._graph = graph
         self._method = method_called(method or (model.method if model else "default"))
-        self._objective = objective
+        self._objective, self._given_model = objective, model
         if objective not in ordinal.OBJECTIVES:
             raise InputError(f"'{objective}' is not an objective: choose {' or '.join(ordinal.OBJECTIVES)}")
         if model and model.method != self._method:
@@ -56,15 +58,36 @@ class TripleScorer:
             if self._method.startswith(family) and not graph.of_kind(kind):
                 raise NotFoundError(f"the method {self._method} needs {kind}, and none are in use: {advice}")
         self._model = model or (super_classifier.published() if self._method == "catsear" else shipped())
+        self._researcher = Researcher(graph, self._model.references, with_text=self._method == "default")
 
-    def score(self, triples: Iterable[Triple], *, explain: bool = False) -> list[Score]:
-        """A score for each (subject, predicate, value), in the same order.
+    def score(self, triples: Iterable[Triple], *, explain: bool = False, jobs: int = 1) -> list[Score]:
+        """A score for each (subject, predicate, value), in the same order. Large inputs can use `jobs` processes.
 
         One subject's values are weighed against each other, wherever they stand in the input.
         """
         triples = list(triples)
-        scores = {
-            (question.subject, question.predicate, text): Score(
+        pieces = chunks(self._graph, grouped(triples))
+        if jobs > 1:
+            prepare = partial(_prepared, self._method, self._objective, self._given_model, explain)
+            results = batch.run(self._graph, prepare, pieces, jobs)
+        else:
+            results = (self._scores(explain, piece) for piece in pieces)
+        scores = {(row.subject, row.predicate, row.value): row for rows in results for row in rows}
+        return [scores[subject, predicate, value] for subject, predicate, value in triples]
+
+    def rank(self, subject: str, predicate: str, *, explain: bool = False) -> list[Score]:
+        """Finds the subject's values, and scores them, best first."""
+        (question,) = Researcher(self._graph, {}, with_text=True).questions((predicate, {subject: []}))
+        if not question.dossier.found:
+            raise NotFoundError(f"no source knows '{subject}': {self._graph.suggestion(subject)}")
+        found = candidates(self._graph, profile(question.dossier, question.relation, self._model.background))
+        scores = self.score(((subject, predicate, value) for value in found), explain=explain)
+        return sorted(scores, key=lambda score: (-score.score, -score.expected, score.value))
+
+    def _scores(self, explain: bool, chunk: Chunk) -> list[Score]:
+        questions = self._researcher.questions(chunk)
+        return [
+            Score(
                 question.subject,
                 question.predicate,
                 text,
@@ -74,45 +97,37 @@ class TripleScorer:
                 question.dossier.entity and question.dossier.entity.iris[0],
                 verdict.evidence if explain else [],
             )
-            for batch in self._questions(triples)
-            for question, verdicts in zip(batch, self._judged(batch, explain), strict=True)
+            for question, verdicts in zip(questions, self._judged(questions, explain), strict=True)
             for text, verdict in zip(question.texts, verdicts, strict=True)
-        }
-        return [scores[subject, predicate, value] for subject, predicate, value in triples]
+        ]
 
-    def rank(self, subject: str, predicate: str, *, explain: bool = False) -> list[Score]:
-        """Finds the subject's values, and scores them, best first."""
-        ((question,),) = questions(self._graph, {(predicate, subject): []}, self._model.references, with_text=True)
-        if not question.dossier.found:
-            raise NotFoundError(f"no source knows '{subject}': {self._graph.suggestion(subject)}")
-        found = candidates(self._graph, profile(question.dossier, question.relation, self._model.background))
-        scores = self.score(((subject, predicate, value) for value in found), explain=explain)
-        return sorted(scores, key=lambda score: (-score.score, -score.expected, score.value))
-
-    def _questions(self, triples: list[Triple]) -> Iterator[list[Question]]:
-        return questions(self._graph, grouped(triples), self._model.references, with_text=self._method == "default")
-
-    def _judged(self, batch: list[Question], explain: bool) -> Iterator[list[Verdict]]:
+    def _judged(self, questions: list[Question], explain: bool) -> Iterator[list[Verdict]]:
         model = self._model
         if self._method == "default":
-            yield from self._by_default(batch, explain)
+            yield from self._by_default(questions, explain)
             return
-        for *_, values, relation, dossier in batch:
+        for *_, values, relation, dossier in questions:
             if self._method == "catsear":
                 yield [super_classifier.judge(model, dossier, value, relation, explain) for value in values]
             else:
                 yield [super_classifier.judge_by_module(self._method, dossier, value, relation) for value in values]
 
-    def _by_default(self, batch: list[Question], explain: bool) -> Iterator[list[Verdict]]:
+    def _by_default(self, questions: list[Question], explain: bool) -> Iterator[list[Verdict]]:
         model = self._model
         totals = [
-            total for asked in batch for total in ordinal.totals(model, asked.dossier, asked.values, asked.relation)
+            total for asked in questions for total in ordinal.totals(model, asked.dossier, asked.values, asked.relation)
         ]
         chances = ordinal.above(model.thresholds, totals)
         decided = zip(ordinal.decide(chances, self._objective), chances.sum(axis=1).tolist(), strict=True)
-        for *_, values, relation, dossier in batch:
+        for *_, values, relation, dossier in questions:
             evidence = ordinal.explain(model, dossier, values, relation) if explain else [[] for _ in values]
             yield [Verdict(*next(decided), items) for items in evidence]
+
+
+def _prepared(
+    method: str, objective: str, model: Model | None, explain: bool, graph: Graph
+) -> Callable[[Chunk], list[Score]]:
+    return partial(TripleScorer(graph, method, objective=objective, model=model)._scores, explain)
 
 
 def method_called(name: str) -> str:

@@ -20,7 +20,7 @@ from scorers.features import describe
 from scorers.inputs import Label
 from scorers.model import Model, shipped
 from scorers.profile import Features, profile
-from scorers.questions import Question, grouped, questions
+from scorers.questions import Question, Researcher, chunks, grouped
 from scorers.relations import Relation, relation
 from scorers.scc import Path
 from scorers.scorer import method_called
@@ -70,8 +70,8 @@ class Trainer:
             background=_learned_background(graph) if learn_background else shipped().background,
         )
         truth = {label[:3]: label.score for label in self._labels}
-        batches = questions(graph, grouped(truth), references, with_text=self._method == "default")
-        asked = [question for batch in batches for question in batch]
+        researcher = Researcher(graph, references, with_text=self._method == "default")
+        asked = [question for chunk in chunks(graph, grouped(truth)) for question in researcher.questions(chunk)]
         self._examples = [
             example
             for question in asked

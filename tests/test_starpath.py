@@ -59,7 +59,7 @@ def test_a_namesake_is_not_taken_for_the_subject(graph_of):
 def test_an_unknown_method_or_predicate_is_refused(demo):
     with pytest.raises(KBoxError, match="not a scoring method"):
         TripleScorer(demo, "magic")
-    with pytest.raises(KBoxError, match="no installed graph has the predicate 'proffesion'"):
+    with pytest.raises(KBoxError, match="no graph in use has the predicate 'proffesion'"):
         TripleScorer(demo, "starpath").score([("Einstein", "proffesion", "Physicist")])
 
 

@@ -1,5 +1,6 @@
 """The list of commands, and the one place where failures become messages."""
 
+import gc
 import io
 import os
 import re
@@ -61,6 +62,7 @@ def kbox(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.set_threshold(50_000, 20, 100)  # batches make millions of small objects and hardly a cycle
     try:
         if any(re.search("[\ud800-\udfff]", argument) and not Path(argument).exists() for argument in sys.argv):
             raise InputError("an argument is not UTF-8 text")

@@ -35,6 +35,9 @@ FormatOption = Annotated[
 ]
 ReportOption = Annotated[ReportFormat, typer.Option("--format", case_sensitive=False, help="Words, or JSON.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace what has that name.")]
+JobsOption = Annotated[
+    int | None, typer.Option(min=1, max=256, help="Processes for a large input. Default: all cores.")
+]
 NameArgument = Annotated[str, typer.Argument(metavar="NAME[@VERSION]", help="A dataset.")]
 
 

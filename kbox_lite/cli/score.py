@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kbox_lite import Graph, KBox
-from kbox_lite.cli.options import Format, FormatOption, HomeOption, KbOption, open_graph
+from kbox_lite.cli.options import Format, FormatOption, HomeOption, JobsOption, KbOption, open_graph
 from kbox_lite.cli.output import chosen, printable, say, write_records
 from kbox_lite.errors import InputError
 from kbox_lite.terms import compact
@@ -36,11 +36,13 @@ def score(
     objective: Annotated[str, typer.Option(help="closest, or within-2: the likeliest to be within 2.")] = "closest",
     model: ModelOption = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show each source's evidence and effect.")] = False,
+    jobs: JobsOption = None,
     kb: KbOption = None,
     format: FormatOption = None,
     home: HomeOption = None,
 ) -> None:
     """Score type-like facts from 0 to 7: how much is Einstein a physicist?"""
+    from kbox_lite.batch import cores
     from scorers import TripleScorer
     from scorers.inputs import read_pairs
 
@@ -50,7 +52,7 @@ def score(
     with open_graph(home, kb) as graph:
         scorer = TripleScorer(graph, method, objective=objective, model=load_model(model, home))
         if not values and _is_file(subject):
-            scores = scorer.score(read_pairs(subject, predicate), explain=explain)
+            scores = scorer.score(read_pairs(subject, predicate), explain=explain, jobs=jobs or cores())
         elif values:
             scores = scorer.score([(subject, predicate, value) for value in values], explain=explain)
         else:

@@ -61,16 +61,18 @@ def resolve(reader: Reader, texts: Iterable[str], namesakes: bool) -> dict[str, 
             if namesakes or name.kind < NameKind.SHARED or name_key(labels[name.iri]) == key
         ]
         if candidates:
-            chosen[text] = min(candidates, key=lambda name: _preference(name, text)).iri
-    found = entities(reader, chosen.values())
+            chosen[text] = _best(candidates, text).iri
+    found = entities(reader, chosen.values(), index)
     return {text: found[iri] for text, iri in chosen.items()}
 
 
-def entities(reader: Reader, iris: Iterable[str]) -> dict[str, Entity]:
-    """Each IRI with its twins in the other graphs."""
+def entities(reader: Reader, iris: Iterable[str], fetched: dict[str, list[Name]]) -> dict[str, Entity]:
+    """Each IRI with its twins in the other graphs. `fetched` is a part of the name index that is at hand."""
     labels = reader.labels(iris)
     keys = {iri: identity(iri, label) for iri, label in labels.items()}
-    index = reader.names(keys.values()) if len(reader.of_kind(Kind.RDF)) > 1 else {}
+    if len(reader.of_kind(Kind.RDF)) < 2:
+        return {iri: Entity(label, (iri,)) for iri, label in labels.items()}
+    index = fetched | reader.names(set(keys.values()) - fetched.keys())
     others = [name for names in index.values() for name in names if not name.is_term]
     shared = reader.labels(n.iri for n in others if n.kind == NameKind.SHARED and not wikipedia_namespace(n.iri))
     by_identity = defaultdict(list)
@@ -88,8 +90,12 @@ def _twins(iri: str, label: str, names: list[Name]) -> list[str]:
     for name in names:
         if name.source not in homes and not (namespace and name.iri.startswith(namespace)):
             by_source[name.source].append(name)
-    best = (min(names, key=lambda name: _preference(name, label)) for names in by_source.values())
+    best = (_best(names, label) for names in by_source.values())
     return list(dict.fromkeys(name.iri for name in best))
+
+
+def _best(names: list[Name], text: str) -> Name:
+    return names[0] if len(names) == 1 else min(names, key=lambda name: _preference(name, text))
 
 
 def _preference(name: Name, text: str) -> tuple[object, ...]:

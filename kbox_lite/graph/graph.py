@@ -82,7 +82,7 @@ class Graph(Reader):
         return entities.resolve(self, texts, namesakes)
 
     def entities(self, iris: Iterable[str]) -> dict[str, Entity]:
-        return entities.entities(self, iris)
+        return entities.entities(self, iris, {})
 
     def abstracts(self, iris: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
         return texts.abstracts(self, iris)

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple, cast
 
 from pyoxigraph import Literal, QuerySolutions
@@ -23,7 +22,7 @@ from kbox_lite.terms import (
     term_words,
     title,
 )
-from kbox_lite.text import fold
+from kbox_lite.text import fold, name_key
 from kbox_lite.vocabulary import Role, Vocabulary
 
 _BATCH = 5000
@@ -56,29 +55,45 @@ class Reader:
 
     def facts(self, subjects: Iterable[str], predicates: Iterable[str] | None = None) -> Iterator[Fact]:
         """What the graphs say of the subjects: everything, or through the given predicates."""
-        # Without LATERAL, the planner scans each predicate whole.
-        pattern = (
-            "?s ?p ?o" if predicates is None else f"LATERAL {{ VALUES ?p {{ {sparql_terms(predicates)} }} ?s ?p ?o }}"
-        )
-        return self._select("?s", ((iri,) for iri in subjects), pattern)
+        subjects, wanted = list(dict.fromkeys(subjects)), None if predicates is None else list(predicates)
+        for dataset in self._graphs:
+            pattern = "?s ?p ?o"
+            if wanted is not None:
+                if not (present := [iri for iri in wanted if iri in dataset.predicate_counts]):
+                    continue
+                # Without LATERAL, the planner scans each predicate whole.
+                pattern = f"LATERAL {{ VALUES ?p {{ {sparql_terms(present)} }} {pattern} }}"
+            own = [(iri,) for iri in subjects if not iri.startswith(dataset.foreign_namespaces)]
+            yield from _select(dataset, "?s", own, pattern)
 
     def facts_pointing_at(self, objects: Iterable[str]) -> Iterator[Fact]:
-        return self._select("?o", ((iri,) for iri in objects), "?s ?p ?o")
+        bindings = [(iri,) for iri in dict.fromkeys(objects)]
+        return (fact for dataset in self._graphs for fact in _select(dataset, "?o", bindings))
 
     def facts_between(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Fact]:
         """Facts from the first of each pair to the second, at a cost that ignores their degrees."""
-        return self._select("?s ?o", pairs, "?s ?p ?o")
+        bindings = list(dict.fromkeys(pairs))
+        return (fact for dataset in self._graphs for fact in _select(dataset, "?s ?o", bindings))
 
     def concepts(self, instances: Iterable[str]) -> dict[str, list[Concept]]:
         """What the concept datasets say that each instance is, the weightiest first."""
-        namespace = PREFIXES["concept"]
-        iris = {text: {phrase_iri(namespace, form) for form in (text.lower(), fold(text))} for text in instances}
-        bindings = ((iri,) for spellings in iris.values() for iri in spellings)
-        found = defaultdict(list)
-        for fact in self._select("?s", bindings, "?s ?p ?o", self.of_kind(Kind.CONCEPTS)):
-            found[fact.subject].append(Concept(phrase_of(fact.object), int(fact.predicate[-1]), fact.source))
-        merged = {text: [concept for iri in spellings for concept in found[iri]] for text, spellings in iris.items()}
-        return {text: sorted(known, key=lambda c: (-c.weight, c)) for text, known in merged.items() if known}
+        datasets, found = self.of_kind(Kind.CONCEPTS), defaultdict(list)
+        askers = defaultdict(list)
+        for text in dict.fromkeys(instances) if datasets else ():
+            for form in {text.lower(), fold(text)}:
+                askers[phrase_iri(PREFIXES["concept"], form)].append(text)
+        for dataset in datasets:
+            for fact in _select(dataset, "?s", [(iri,) for iri in askers]):
+                for text in askers[fact.subject]:
+                    found[text].append(Concept(phrase_of(fact.object), int(fact.predicate[-1]), fact.source))
+        return {text: sorted(known, key=lambda concept: (-concept.weight, concept)) for text, known in found.items()}
+
+    @staticmethod
+    def in_search_order(names: Iterable[str]) -> list[str]:
+        """Batches taken in this order each read a narrow part of the side tables."""
+        from kbox_lite.tables import key_hash
+
+        return sorted(names, key=lambda name: key_hash(name_key(name)))
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         """A label for each: an English one where there is a choice, and the IRI's own words where none."""
@@ -149,7 +164,7 @@ class Reader:
 
     @cached_property
     def predicate_counts(self) -> Counter[str]:
-        return sum((Counter(dataset.tables.predicate_counts()) for dataset in self._graphs), Counter())
+        return sum((Counter(dataset.predicate_counts) for dataset in self._graphs), Counter())
 
     def _stated_labels(self, iris: Iterable[str], english_only: bool = False) -> dict[str, str]:
         predicates = self.vocabulary.predicates(Role.LABEL, Role.NAME)
@@ -162,22 +177,19 @@ class Reader:
         facts.sort(key=lambda fact: (not is_english(fact.language), preference[fact.predicate], fact.object))
         return {fact.subject: fact.object for fact in reversed(facts)}
 
-    def _select(
-        self,
-        variables: str,
-        bindings: Iterable[tuple[str, ...]],
-        pattern: str,
-        datasets: Sequence[Dataset] | None = None,
-    ) -> Iterator[Fact]:
-        datasets = self._graphs if datasets is None else datasets
-        distinct = iter(dict.fromkeys(bindings if datasets else ()))
-        while batch := list(islice(distinct, _BATCH)):
-            values = " ".join(f"({sparql_terms(binding)})" for binding in batch)
-            query = f"SELECT ?s ?p ?o {{ VALUES ({variables}) {{ {values} }} {pattern} }}"
-            for dataset in datasets:
-                for subject, predicate, value in cast(QuerySolutions, dataset.store.query(query)):
-                    kind = (value.datatype.value, value.language) if isinstance(value, Literal) else ()
-                    yield Fact(plain(subject), predicate.value, plain(value), dataset.name, *kind)
+
+def _select(
+    dataset: Dataset, variables: str, bindings: Sequence[tuple[str, ...]], pattern: str = "?s ?p ?o"
+) -> Iterator[Fact]:
+    for start in range(0, len(bindings), _BATCH):
+        values = ") (".join(map(sparql_terms, bindings[start : start + _BATCH]))
+        query = f"SELECT ?s ?p ?o {{ VALUES ({variables}) {{ ({values}) }} {pattern} }}"
+        for row in cast(QuerySolutions, dataset.store.query(query)):
+            subject, predicate, value = row[0], row[1].value, row[2]
+            if type(value) is Literal:
+                yield Fact(plain(subject), predicate, value.value, dataset.name, value.datatype.value, value.language)
+            else:
+                yield Fact(plain(subject), predicate, plain(value), dataset.name)
 
 
 def _ancestors(start: str, above: dict[str, dict[str, str]]) -> dict[str, str]:

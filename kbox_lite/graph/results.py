@@ -49,7 +49,7 @@ class Rows:
 
 def plain(term: object) -> str:
     """An IRI or a literal's value as it is; a blank node or a quoted triple in N-Triples."""
-    if isinstance(term, NamedNode | Literal):
+    if isinstance(term, (NamedNode, Literal)):
         return term.value
     return f"<<( {term} )>>" if isinstance(term, Triple) else str(term)
 

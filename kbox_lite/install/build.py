@@ -112,7 +112,7 @@ class Build:
         def read(member: Member) -> None:
             if self._counts.vectors:
                 raise InputError(f"{member.name} is a second file of vectors: install each under a name of its own")
-            self._counts.vectors = store_vectors(read_word2vec(member), self._folder, engine)
+            self._counts.vectors = store_vectors(read_word2vec(member, self._scratch), self._folder, engine)
 
         self._read_named(files, (*VECTOR_SUFFIXES, ".txt"), read)
 

@@ -8,6 +8,7 @@ from sqlalchemy import (
     Engine,
     Select,
     case,
+    exists,
     func,
     literal,
     select,
@@ -18,7 +19,7 @@ from kbox_lite import tables
 from kbox_lite.install.database import fill, fill_with_rows
 from kbox_lite.install.observe import edges, links, namings, nodes
 from kbox_lite.names import NameKind, index_entries
-from kbox_lite.terms import PREFIXES, sparql_terms, title
+from kbox_lite.terms import ENTITY_NAMESPACES, PREFIXES, sparql_terms, title
 from kbox_lite.vocabulary import Role, Vocabulary
 
 _REDIRECT_HOPS = 8
@@ -44,6 +45,9 @@ def derive_tables(engine: Engine, vocabulary: Vocabulary) -> None:
     """Needs the counts."""
     with engine.connect() as connection:
         fill(connection, tables.degrees, _degrees())
+        for namespace in ENTITY_NAMESPACES:
+            is_used = exists().where(tables.degrees.c.iri.startswith(namespace))
+            fill(connection, tables.namespaces, select(literal(namespace)).where(is_used))
         fill(connection, tables.superclasses, _superclasses(vocabulary))
         fill_with_rows(connection, namings, _titles(engine))
         fill(connection, tables.names, _names(vocabulary))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -24,16 +25,19 @@ MAX_WORDS = 1_500_000  # training takes 8 bytes a dimension for each
 Texts = Iterable[tuple[str, str]]  # a title, and a sentence about it
 
 
-def read_word2vec(member: Member) -> KeyedVectors:
+def read_word2vec(member: Member, scratch: Path) -> KeyedVectors:
     """The text or binary format of word2vec and fastText, or GloVe's, which has no header."""
     first, _, rest = member.stream.peek()[:4096].partition(b"\n")
     has_header = re.fullmatch(rb"\s*\d+ \d+\s*", first) is not None
     is_binary = has_header and not re.match(rb"\S+ -?\d[\d.eE+-]*\s", rest)
+    path = scratch / "word2vec"  # gensim reads only from a path
+    with path.open("wb") as file:
+        shutil.copyfileobj(member.stream, file)
     try:
         return KeyedVectors.load_word2vec_format(
-            member.stream, binary=is_binary, no_header=not has_header, unicode_errors="replace"
+            str(path), binary=is_binary, no_header=not has_header, unicode_errors="replace"
         )
-    except (ValueError, TypeError, IndexError, MemoryError) as error:
+    except (ValueError, TypeError, IndexError, EOFError, MemoryError) as error:
         raise InputError(f"{member.name} is not a word2vec file ({error}): check the file, and --kind") from error
 
 
