@@ -14,6 +14,7 @@ from sqlalchemy import (
     ColumnElement,
     Engine,
     Executable,
+    Float,
     MetaData,
     Select,
     SmallInteger,
@@ -66,6 +67,15 @@ concepts = _searchable(
 passages = _searchable(
     "passages", Column("key", String), Column("title", String), Column("position", BigInteger), Column("text", String)
 )
+open_triples = _searchable(
+    "open_triples",
+    *(Column(name, String) for name in ("key", "subject", "relation", "object")),
+    Column("confidence", Float),
+    Column("position", BigInteger),
+)
+fans = Table(  # of the predicates that link IRIs
+    "fans", metadata, Column("iri", String), *(Column(name, BigInteger) for name in ("links", "subjects", "objects"))
+)
 words = _searchable("words", Column("word", String), Column("row", BigInteger))
 predicates = Table("predicates", metadata, Column("iri", String), Column("triples", BigInteger))
 namespaces = Table("namespaces", metadata, Column("iri", String))
@@ -106,7 +116,7 @@ class Tables:
             listed = f"SELECT unnest(CAST('[{listed}]' AS BIGINT[]))"
         search = select(*columns).where(stored_hash.op("IN")(literal_column(f"({listed})", BigInteger)))
         if position_below is not None:
-            search = search.where(passages.c.position < literal(position_below, literal_execute=True))
+            search = search.where(metadata.tables[table].c.position < literal(position_below, literal_execute=True))
         return [row for row in self._rows(search) if row[0] in wanted]
 
     def demonyms(self) -> list[str]:
@@ -118,7 +128,7 @@ class Tables:
         return [row[0] for row in self._rows(select(namespaces))]
 
     def scan(self, table: str) -> Iterator[Sequence[Any]]:
-        return stream_rows(self._engine, select(*list(metadata.tables[table].columns)[:-1]))
+        return stream_rows(self._engine, select(*(c for c in metadata.tables[table].columns if c.name != "hash")))
 
     def near_names(self, key: str, limit: int) -> Sequence[Any]:
         """Names that hold every word of `key`, or are spelled almost like it, each followed by its merit."""

@@ -31,6 +31,8 @@ PREFIXES = {
     "wd": "http://www.wikidata.org/entity/",
     "wdt": "http://www.wikidata.org/prop/direct/",
     "concept": "urn:kbox:concept/",
+    "phrase": "urn:kbox:phrase/",
+    "relation": "urn:kbox:relation/",
     "weight": "urn:kbox:property/type/",
 }
 # Strings as Turtle and SPARQL write them.

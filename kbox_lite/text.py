@@ -35,6 +35,14 @@ def name_key(name: str) -> str:
     return " ".join(words(name)) or " ".join(name.split())
 
 
+def argument_key(phrase: str) -> str:
+    return name_key(phrase).removeprefix("the ")
+
+
+def pair_key(first: str, second: str) -> str:
+    return " & ".join(sorted((first, second))) if first and second else ""
+
+
 def short_name(name: str) -> str:
     """`Mercury (planet)` and `Springfield, Illinois` without what tells them from their namesakes."""
     return _QUALIFIER.sub("", name) or name

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from kbox_lite import batch
+from kbox_lite import parallel
 from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.graph import Graph
 from kbox_lite.manifest import Kind
@@ -60,18 +60,17 @@ class TripleScorer:
         self._model = model or (super_classifier.published() if self._method == "catsear" else shipped())
         self._researcher = Researcher(graph, self._model.references, with_text=self._method == "default")
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process makes its own, without our caches."""
+        return partial(TripleScorer, objective=self._objective, model=self._given_model), (self._graph, self._method)
+
     def score(self, triples: Iterable[Triple], *, explain: bool = False, jobs: int = 1) -> list[Score]:
         """A score for each (subject, predicate, value), in the same order. Large inputs can use `jobs` processes.
 
         One subject's values are weighed against each other, wherever they stand in the input.
         """
         triples = list(triples)
-        pieces = chunks(self._graph, grouped(triples))
-        if jobs > 1:
-            prepare = partial(_prepared, self._method, self._objective, self._given_model, explain)
-            results = batch.run(self._graph, prepare, pieces, jobs)
-        else:
-            results = (self._scores(explain, piece) for piece in pieces)
+        results = parallel.run(partial(_prepared, self, explain), chunks(self._graph, grouped(triples)), jobs)
         scores = {(row.subject, row.predicate, row.value): row for rows in results for row in rows}
         return [scores[subject, predicate, value] for subject, predicate, value in triples]
 
@@ -124,10 +123,8 @@ class TripleScorer:
             yield [Verdict(*next(decided), items) for items in evidence]
 
 
-def _prepared(
-    method: str, objective: str, model: Model | None, explain: bool, graph: Graph
-) -> Callable[[Chunk], list[Score]]:
-    return partial(TripleScorer(graph, method, objective=objective, model=model)._scores, explain)
+def _prepared(scorer: TripleScorer, explain: bool) -> Callable[[Chunk], list[Score]]:
+    return partial(scorer._scores, explain)
 
 
 def method_called(name: str) -> str:

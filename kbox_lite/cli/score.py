@@ -42,7 +42,7 @@ def score(
     home: HomeOption = None,
 ) -> None:
     """Score type-like facts from 0 to 7: how much is Einstein a physicist?"""
-    from kbox_lite.batch import cores
+    from kbox_lite.parallel import cores
     from scorers import TripleScorer
     from scorers.inputs import read_pairs
 

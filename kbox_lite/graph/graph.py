@@ -18,6 +18,7 @@ from kbox_lite.sentences import Passage
 
 if TYPE_CHECKING:
     from kbox_lite.graph.vectors import Vectors
+    from kbox_lite.hits import HitIndex
 
 
 class Statement(msgspec.Struct, frozen=True):
@@ -43,6 +44,9 @@ class Description(msgspec.Struct, frozen=True):
 
 
 class Graph(Reader):
+    def __reduce__(self) -> tuple[object, ...]:
+        return Graph, (self.datasets,)
+
     def __enter__(self) -> Self:
         return self
 
@@ -89,6 +93,15 @@ class Graph(Reader):
 
     def passages_about(self, titles: Iterable[str], limit: int) -> dict[str, list[Passage]]:
         return texts.passages_about(self, titles, limit)
+
+    def open_triples(self, keys: Iterable[str], limit: int) -> list[texts.OpenFact]:
+        return texts.open_triples(self, keys, limit)
+
+    @cached_property
+    def hit_indexes(self) -> "list[HitIndex]":
+        from kbox_lite.hits import HitIndex
+
+        return [HitIndex.load(dataset.path) for dataset in self.of_kind(Kind.CORPUS)]
 
     def all_passages(self) -> Iterator[Passage]:
         return texts.all_passages(self)

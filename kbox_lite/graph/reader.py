@@ -36,6 +36,13 @@ class Degree(NamedTuple):
     incoming: int = 0
 
 
+class Fan(NamedTuple):
+    """How many objects a predicate gives a subject, and how many subjects share an object, on average."""
+
+    objects: float = 1
+    subjects: float = 1
+
+
 class Concept(NamedTuple):
     phrase: str
     weight: int
@@ -165,6 +172,12 @@ class Reader:
     @cached_property
     def predicate_counts(self) -> Counter[str]:
         return sum((Counter(dataset.predicate_counts) for dataset in self._graphs), Counter())
+
+    @cached_property
+    def fans(self) -> dict[str, Fan]:
+        """For each predicate that links IRIs."""
+        rows = (row for dataset in self._graphs for row in dataset.tables.scan("fans"))
+        return {iri: Fan(links / max(subjects, 1), links / max(objects, 1)) for iri, links, subjects, objects in rows}
 
     def _stated_labels(self, iris: Iterable[str], english_only: bool = False) -> dict[str, str]:
         predicates = self.vocabulary.predicates(Role.LABEL, Role.NAME)

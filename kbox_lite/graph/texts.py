@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import cast
+from typing import NamedTuple, cast
 
 from pyoxigraph import Literal, NamedNode, QuerySolutions
 
@@ -13,6 +13,16 @@ from kbox_lite.sentences import Passage, sentences
 from kbox_lite.terms import is_english, sparql_terms, title, wikipedia_namespace
 from kbox_lite.text import name_key
 from kbox_lite.vocabulary import Role
+
+
+class OpenFact(NamedTuple):
+    key: str
+    subject: str
+    relation: str
+    object: str
+    confidence: float
+    position: int
+    source: str
 
 
 def abstracts(reader: Reader, iris: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
@@ -32,6 +42,16 @@ def passages_about(reader: Reader, titles: Iterable[str], limit: int) -> dict[st
         for key, *passage in corpus.tables.find("passages", keys.values(), position_below=limit):
             found[key].append(Passage._make((*passage, corpus.name)))
     return {text: found[key] for text, key in keys.items() if key in found}
+
+
+def open_triples(reader: Reader, keys: Iterable[str], limit: int) -> list[OpenFact]:
+    """The best `limit` triples that each corpus or triples dataset has under each argument key or pair key."""
+    keys = set(keys)
+    return [
+        OpenFact._make((*row, dataset.name))
+        for dataset in reader.of_kind(Kind.CORPUS, Kind.TRIPLES)
+        for row in dataset.tables.find("open_triples", keys, position_below=limit)
+    ]
 
 
 def all_passages(reader: Reader) -> Iterator[Passage]:

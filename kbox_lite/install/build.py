@@ -3,19 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
 
 from pyoxigraph import Store
 from sqlalchemy import Engine
 
-from kbox_lite import documents
+from kbox_lite import documents, parallel
 from kbox_lite.dataset import REJECTS, STORE, TABLES, allow_many_open_files
 from kbox_lite.errors import InputError
-from kbox_lite.install import concepts
+from kbox_lite.hits import HitIndex
+from kbox_lite.install import concepts, open_triples
 from kbox_lite.install.corpus import CorpusReader
 from kbox_lite.install.database import writing
-from kbox_lite.install.derive import count_terms, derive_tables
+from kbox_lite.install.derive import chain, count, derive_tables
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.fetch import Fetched
 from kbox_lite.install.load import Loader
@@ -31,6 +32,8 @@ from kbox_lite.sentences import Passage
 from kbox_lite.streams import is_notice, suffix
 from kbox_lite.vocabulary import Vocabulary
 
+_EXTRACTED_TOGETHER = 4000  # sentences
+
 
 class Build:
     def __init__(self, plan: Plan, folder: Path, scratch: Path, strict: bool, progress: Progress) -> None:
@@ -43,6 +46,7 @@ class Build:
         load = {
             Kind.RDF: self._load_rdf,
             Kind.CONCEPTS: self._load_concepts,
+            Kind.TRIPLES: self._load_triples,
             Kind.CORPUS: self._load_corpus,
             Kind.VECTORS: self._load_vectors,
         }[self._plan.kind]
@@ -105,6 +109,21 @@ class Build:
         self._read_named(files, documents.SUFFIXES, reader.stage)
         with self._progress.step("Sorting sentences"):
             self._counts.sentences = reader.finish()
+            HitIndex.of(passage.text for passage in reader.passages()).save(self._folder)
+        with self._progress.step("Extracting triples"), Loader(self._store) as loader:
+            passages = reader.passages()
+            chunks = iter(lambda: list(islice(passages, _EXTRACTED_TOGETHER)), [])
+            found = parallel.run(lambda: open_triples.from_passages, chunks, parallel.cores())
+            open_triples.load_open_triples(chain.from_iterable(found), loader, engine)
+            open_triples.index_open_triples(engine)
+
+    def _load_triples(self, files: Sequence[Fetched], engine: Engine) -> None:
+        def read(member: Member) -> None:
+            open_triples.load_open_triples(open_triples.from_file(member, self._faults), loader, engine)
+
+        with Loader(self._store) as loader:
+            self._read_named(files, TABLE_SUFFIXES, read)
+            open_triples.index_open_triples(engine)
 
     def _load_vectors(self, files: Sequence[Fetched], engine: Engine) -> None:
         from kbox_lite.install.vectors import read_word2vec, store_vectors  # gensim is slow to import

@@ -11,7 +11,7 @@ from kbox_lite.documents import documents_in
 from kbox_lite.install.database import fill, fill_with_rows, scratch
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
-from kbox_lite.sentences import MARK, sentences
+from kbox_lite.sentences import MARK, Passage, sentences
 from kbox_lite.streams import text_lines
 from kbox_lite.text import name_key
 
@@ -42,6 +42,11 @@ class CorpusReader:
         with self._engine.connect() as connection:
             fill(connection, tables.passages, select(_read.c.key, _read.c.title, position, _read.c.text))
         return next(self._numbers)
+
+    def passages(self) -> Iterator[Passage]:
+        """In the order of their titles' hashes, so that any start of them is a fair sample."""
+        rows = tables.stream_rows(self._engine, select(*tables.passages.c["title", "position", "text"]))
+        return (Passage(title, position, text, "") for title, position, text in rows)
 
 
 def _has_marks(member: Member) -> bool:

@@ -45,6 +45,7 @@ def derive_tables(engine: Engine, vocabulary: Vocabulary) -> None:
     """Needs the counts."""
     with engine.connect() as connection:
         fill(connection, tables.degrees, _degrees())
+        fill(connection, tables.fans, _fans())
         for namespace in ENTITY_NAMESPACES:
             is_used = exists().where(tables.degrees.c.iri.startswith(namespace))
             fill(connection, tables.namespaces, select(literal(namespace)).where(is_used))
@@ -66,6 +67,15 @@ def _degrees() -> Select[Any]:
     return select(
         iris.c.iri, func.coalesce(by_node.c.outgoing, 0), func.coalesce(by_node.c.incoming, 0)
     ).outerjoin_from(iris, by_node, func.hash(iris.c.iri) == by_node.c.node)
+
+
+def _fans() -> Select[Any]:
+    """Estimates, since they only weigh one predicate against another."""
+    ends = (func.approx_count_distinct(links.c[end]).label(end) for end in ("subject", "object"))
+    counts = select(links.c.predicate, func.count().label("links"), *ends).group_by(links.c.predicate).subquery()
+    iri = tables.predicates.c.iri
+    exact = func.least(counts.c.links, tables.predicates.c.triples)
+    return select(iri, exact, counts.c.subject, counts.c.object).join(counts, func.hash(iri) == counts.c.predicate)
 
 
 def _edges(vocabulary: Vocabulary, role: Role) -> Select[Any]:

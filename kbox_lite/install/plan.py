@@ -131,7 +131,11 @@ def _kind(name: str, entry: Entry, asked: Kind | str | None, inputs: list[Input]
 def _kind_by_names(inputs: list[Input]) -> Kind:
     """RDF, unless every file with a telling name says otherwise."""
     endings = {suffix(given.name) for given in inputs if not is_notice(given.name)}
-    for kind, suffixes in ((Kind.CORPUS, documents.SUFFIXES), (Kind.VECTORS, VECTOR_SUFFIXES)):
+    for kind, suffixes in (
+        (Kind.TRIPLES, (".tsv", ".csv")),
+        (Kind.CORPUS, documents.SUFFIXES),
+        (Kind.VECTORS, VECTOR_SUFFIXES),
+    ):
         if endings & set(suffixes) and not endings & _MAYBE_RDF:
             return kind
     return Kind.RDF

@@ -31,7 +31,7 @@ def install(home: Home, plan: Plan, strict: bool, force: bool, progress: Progres
 
     if dataset := present():
         return dataset
-    if plan.kind in (Kind.TRIPLES, Kind.FILES):
+    if plan.kind is Kind.FILES:
         raise InputError(f"{plan.name} is of kind {plan.kind}, which kbox does not install")
     progress.note(f"Installing {plan}")
     return publish(home, plan, fill, progress, unless=present)

@@ -1,0 +1,128 @@
+"""Triples of phrases, from a corpus or a ReVerb file: into the store, and into a table by who they are about."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from sqlalchemy import Column, Engine, Float, String, Table, func, select, union_all
+
+from kbox_lite import tables
+from kbox_lite.extraction import extract
+from kbox_lite.install.database import fill, fill_with_rows, scratch
+from kbox_lite.install.faults import Faults
+from kbox_lite.install.load import Loader
+from kbox_lite.install.members import Member
+from kbox_lite.rows import read_rows
+from kbox_lite.sentences import Passage, unmarked
+from kbox_lite.streams import text_lines
+from kbox_lite.terms import PREFIXES, phrase_iri
+from kbox_lite.text import STOP_WORDS, argument_key, pair_key, short_name
+
+_LEAST_STORED, _LEAST_INDEXED = 0.5, 0.8  # confidence
+_HEADINGS = ("subject|arg(?:ument)? ?1", "relation|predicate|rel", "object|arg(?:ument)? ?2", *"-" * 7)
+_NAME = re.compile(r"(?:[Tt]he )?[^\Wa-z_\d][\w.'’&-]*(?: (?:(?:of|de|van|von|al|the|and) )*[^\Wa-z_][\w.'’&-]*)*")
+# What cannot be understood away from its document.
+_IN_NEED_OF_CONTEXT = re.compile(
+    r"\b(?:this|these|that|those|such|other|another|same|also|then|now|later|here|there|it|them|him|one|a|an|the)$"
+    r"|\b(?:this|these|those|such|same|latter|former|then|now|later|still|again|here|there|it|them|they|him|we|you)\b"
+)
+
+
+class OpenTriple(NamedTuple):
+    """A key is empty for an argument that names no one. A corpus's own article on the subject has more `merit`."""
+
+    subject: str
+    relation: str
+    object: str
+    confidence: float
+    merit: float
+    subject_key: str
+    object_key: str
+
+
+_read = Table(
+    "open_triples",
+    scratch,
+    *(Column(name, Float if kind is float else String) for name, kind in OpenTriple.__annotations__.items()),
+    Column("pair_key", String),
+)
+
+
+def load_open_triples(triples: Iterable[OpenTriple], loader: Loader, engine: Engine) -> None:
+    phrase, relation = PREFIXES["phrase"], PREFIXES["relation"]
+    triples = iter(triples)
+    with engine.connect() as connection:
+        while batch := list(islice(triples, 50_000)):
+            lines = (
+                f"<{phrase_iri(phrase, t.subject)}> <{phrase_iri(relation, t.relation)}> <{phrase_iri(phrase, t.object)}> .\n"
+                for t in batch
+            )
+            loader.add("".join(lines).encode())
+            keyed = ((*t, pair_key(t.subject_key, t.object_key)) for t in batch if t.subject_key or t.object_key)
+            fill_with_rows(connection, _read, keyed)
+
+
+def index_open_triples(engine: Engine) -> None:
+    """Under its subject, its object, and the two together; the best first."""
+    row = _read.c
+    keyed = union_all(
+        *(
+            select(key.label("key"), *row["subject", "relation", "object", "confidence", "merit"]).where(key != "")
+            for key in (row.subject_key, row.object_key, row.pair_key)
+        )
+    ).subquery()
+    triple = list(keyed.c["key", "subject", "relation", "object"])
+    merit = (func.max(keyed.c.merit) + func.ln(func.count()) / 4).label("merit")
+    distinct = select(*triple, func.max(keyed.c.confidence).label("confidence"), merit).group_by(*triple).subquery()
+    order = (distinct.c.merit.desc(), *distinct.c["subject", "relation", "object"])
+    position = func.row_number().over(partition_by=distinct.c.key, order_by=order) - 1
+    with engine.connect() as connection:
+        fill(connection, tables.open_triples, select(*list(distinct.c)[:-1], position))
+
+
+def from_file(member: Member, faults: Faults) -> Iterator[OpenTriple]:
+    """Rows of three columns, or ReVerb's ten: id, the triple, its normal form, count, confidence, sources."""
+    file = faults.of(member.name, "rows of subject, relation and object")
+    for line, cells in read_rows(text_lines(member.stream, member.name), member.name, _HEADINGS):
+        triple, confidence, count = cells, 0.8, 1.0
+        if len(cells) in (9, 10) and all(
+            re.fullmatch(r"[0-9]+(?:\.[0-9]+)?(?:[Ee]-[0-9]+)?", cell) for cell in cells[7:9]
+        ):
+            triple, count, confidence = cells[1:4], float(cells[7]), float(cells[8])
+        if len(triple) == 3 and all(triple):
+            file.good += 1
+            subject, relation, value = triple
+            merit = confidence + min(count, 100) / 100
+            yield OpenTriple(subject, relation, value, confidence, merit, argument_key(subject), argument_key(value))
+        else:
+            file.reject(
+                line, "expected a subject, a relation and an object, or ReVerb's ten columns", "\t".join(cells).encode()
+            )
+    file.check()
+
+
+def from_passages(passages: list[Passage]) -> list[OpenTriple]:
+    return [triple for passage in passages for triple in _from_passage(passage)]
+
+
+def _from_passage(passage: Passage) -> Iterator[OpenTriple]:
+    name = short_name(passage.title)
+
+    def resolved(phrase: str) -> str:
+        """`Einstein`, and an opening `He`, in the article on Albert Einstein."""
+        is_surname = " " not in phrase and name.istitle() and name.endswith(f" {phrase}")
+        return name if name and (is_surname or (passage.position < 4 and phrase in ("He", "She"))) else phrase
+
+    def key(phrase: str) -> str:
+        if not _NAME.fullmatch(phrase) or phrase.lower() in STOP_WORDS:
+            return ""
+        return argument_key(passage.title if phrase == name else phrase)
+
+    for found in extract(unmarked(passage.text)):
+        if found.confidence >= _LEAST_STORED:
+            subject, value = resolved(found.subject), resolved(found.object)
+            stands_alone = not _IN_NEED_OF_CONTEXT.search(f"{found.relation} {value}") and key(subject)
+            keys = (key(subject), key(value)) if stands_alone and found.confidence >= _LEAST_INDEXED else ("", "")
+            merit = found.confidence + (subject == name) * (1 + 2 / (1 + passage.position))
+            yield OpenTriple(subject, found.relation, value, found.confidence, merit, *keys)
