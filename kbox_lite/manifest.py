@@ -10,6 +10,8 @@ from kbox_lite.errors import KBoxError
 from kbox_lite.vocabulary import Role
 
 FORMAT_VERSION = 1
+# An entity with more links than these on a side is a hub there, and the side tables hold its highlights.
+HUB_OUTGOING, HUB_INCOMING = 1000, 150
 MANIFEST = "manifest.json"
 
 

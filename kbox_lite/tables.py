@@ -73,6 +73,7 @@ open_triples = _searchable(
     Column("confidence", Float),
     Column("position", BigInteger),
 )
+highlights = _searchable("highlights", Column("iri", String), Column("outgoing", Boolean), Column("neighbour", String))
 fans = Table(  # of the predicates that link IRIs
     "fans", metadata, Column("iri", String), *(Column(name, BigInteger) for name in ("links", "subjects", "objects"))
 )

@@ -25,6 +25,9 @@ class Role(StrEnum):
     PLUMBING = "plumbing"  # links, ids and pictures: no knowledge for a reader
 
 
+KNOWLEDGE_ROLES = (Role.OCCUPATION, Role.POST_TITLE, Role.BIRTH_PLACE, Role.CITIZENSHIP, Role.COUNTRY)
+BOOKKEEPING_ROLES = tuple(role for role in Role if role not in KNOWLEDGE_ROLES)
+
 _PREDICATES = {
     Role.LABEL: "rdfs:label skos:prefLabel",
     Role.NAME: "foaf:name schema:name dct:title dc:title",
@@ -49,7 +52,7 @@ _PREDICATES = {
         dbo:wikiPageInterLanguageLink dbp:wikiPageUsesTemplate dbo:thumbnail yago:linksTo yago:hasWikipediaUrl
         yago:hasWebsite owl:sameAs rdfs:seeAlso rdfs:isDefinedBy prov:wasDerivedFrom foaf:depiction
         foaf:homepage foaf:isPrimaryTopicOf foaf:primaryTopic schema:sameAs schema:image schema:logo
-        schema:identifier dct:identifier""",
+        schema:identifier dct:identifier dct:subject""",
 }
 
 

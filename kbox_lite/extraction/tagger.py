@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _TOKEN = re.compile(
-    r"(?:[A-Za-z]\.){2,}|\b(?:[A-Z]|Mrs?|Ms|Dr|St|Jr|Inc|Corp|Co|Ltd)\.(?=[ ,])|\w+(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d)\b"
+    r"(?:[A-Za-z]\.){2,}|\b(?:[A-Z]|Mrs?|Ms|Dr|St|Jr|Inc|Corp|Co|Ltd)\.(?=[ ,])"
+    r"|\w+(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d)\b"
     r"|\d+(?:[.,:]\d+)+|\w+(?:(?:[-&]|['’](?!s\b|re\b|ve\b|ll\b|d\b))\w+)*|``|''|\S"
 )
 _AUXILIARIES = frozenset("am is are was were be been being has have had having".split())  # noqa: SIM905

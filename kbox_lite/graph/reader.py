@@ -9,7 +9,7 @@ from pyoxigraph import Literal, QuerySolutions
 
 from kbox_lite.dataset import Dataset
 from kbox_lite.graph.results import plain
-from kbox_lite.manifest import Kind
+from kbox_lite.manifest import HUB_INCOMING, HUB_OUTGOING, Kind
 from kbox_lite.names import Name
 from kbox_lite.terms import (
     PREFIXES,
@@ -73,14 +73,26 @@ class Reader:
             own = [(iri,) for iri in subjects if not iri.startswith(dataset.foreign_namespaces)]
             yield from _select(dataset, "?s", own, pattern)
 
-    def facts_pointing_at(self, objects: Iterable[str]) -> Iterator[Fact]:
-        bindings = [(iri,) for iri in dict.fromkeys(objects)]
-        return (fact for dataset in self._graphs for fact in _select(dataset, "?o", bindings))
+    def neighbourhoods(self, iris: Iterable[str], incoming: bool) -> Iterator[Fact]:
+        """Facts from the entities, or to them. On a side where one is a hub, only those with its highlights."""
+        iris = set(iris)
+        for dataset in self._graphs if iris else ():
+            most = HUB_INCOMING if incoming else HUB_OUTGOING
+            hubs = {row[0] for row in dataset.tables.find("degrees", iris) if row[1 + incoming] > most}
+            others = [(iri,) for iri in iris - hubs if not iri.startswith(dataset.foreign_namespaces)]
+            yield from _select(dataset, "?o" if incoming else "?s", others)
+            pairs = [
+                (hub, other) for hub, outgoing, other in dataset.tables.find("highlights", hubs) if outgoing != incoming
+            ]
+            yield from _select(dataset, "?o ?s" if incoming else "?s ?o", pairs)
 
     def facts_between(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Fact]:
         """Facts from the first of each pair to the second, at a cost that ignores their degrees."""
-        bindings = list(dict.fromkeys(pairs))
-        return (fact for dataset in self._graphs for fact in _select(dataset, "?s ?o", bindings))
+        pairs = list(dict.fromkeys(pairs))
+        for dataset in self._graphs:
+            yield from _select(
+                dataset, "?s ?o", [pair for pair in pairs if not pair[0].startswith(dataset.foreign_namespaces)]
+            )
 
     def concepts(self, instances: Iterable[str]) -> dict[str, list[Concept]]:
         """What the concept datasets say that each instance is, the weightiest first."""

@@ -16,7 +16,7 @@ from kbox_lite.hits import HitIndex
 from kbox_lite.install import concepts, open_triples
 from kbox_lite.install.corpus import CorpusReader
 from kbox_lite.install.database import writing
-from kbox_lite.install.derive import chain, count, derive_tables
+from kbox_lite.install.derive import count_terms, derive_tables
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.fetch import Fetched
 from kbox_lite.install.load import Loader

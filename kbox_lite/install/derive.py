@@ -18,11 +18,13 @@ from sqlalchemy import (
 from kbox_lite import tables
 from kbox_lite.install.database import fill, fill_with_rows
 from kbox_lite.install.observe import edges, links, namings, nodes
+from kbox_lite.manifest import HUB_INCOMING, HUB_OUTGOING
 from kbox_lite.names import NameKind, index_entries
 from kbox_lite.terms import ENTITY_NAMESPACES, PREFIXES, sparql_terms, title
-from kbox_lite.vocabulary import Role, Vocabulary
+from kbox_lite.vocabulary import BOOKKEEPING_ROLES, Role, Vocabulary
 
 _REDIRECT_HOPS = 8
+_HIGHLIGHTS, _HIGHLIGHTS_PER_PREDICATE = 150, 10
 
 
 def count_terms(store: Store, engine: Engine, vocabulary: Vocabulary) -> int:
@@ -46,6 +48,7 @@ def derive_tables(engine: Engine, vocabulary: Vocabulary) -> None:
     with engine.connect() as connection:
         fill(connection, tables.degrees, _degrees())
         fill(connection, tables.fans, _fans())
+        fill(connection, tables.highlights, _highlights(vocabulary))
         for namespace in ENTITY_NAMESPACES:
             is_used = exists().where(tables.degrees.c.iri.startswith(namespace))
             fill(connection, tables.namespaces, select(literal(namespace)).where(is_used))
@@ -76,6 +79,45 @@ def _fans() -> Select[Any]:
     iri = tables.predicates.c.iri
     exact = func.least(counts.c.links, tables.predicates.c.triples)
     return select(iri, exact, counts.c.subject, counts.c.object).join(counts, func.hash(iri) == counts.c.predicate)
+
+
+def _highlights(vocabulary: Vocabulary) -> Select[Any]:
+    """A hub's most prominent neighbours on each side: each predicate's first, then each one's second, and so on."""
+    known = tables.degrees.c
+    degrees = select(func.hash(known.iri).label("node"), *known["iri", "outgoing", "incoming"]).cte()
+    bookkeeping = [func.hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]
+    sides = []
+    for near, far, side, most in (
+        ("subject", "object", "outgoing", HUB_OUTGOING),
+        ("object", "subject", "incoming", HUB_INCOMING),
+    ):
+        hub, other = select(degrees).where(degrees.c[side] > most).subquery(), degrees.alias()
+        # Negative, so that the least are the most prominent, and then the first by IRI.
+        rank = func.row(-(other.c.outgoing + other.c.incoming), other.c.iri)
+        grouped = (
+            select(
+                hub.c.iri,
+                func.min_by(other.c.iri, rank, _HIGHLIGHTS_PER_PREDICATE).label("best"),
+                func.count().label("links"),
+            )
+            .join_from(links, hub, links.c[near] == hub.c.node)
+            .join(other, links.c[far] == other.c.node)
+            .where(links.c.predicate.not_in(bookkeeping))
+            .group_by(hub.c.iri, links.c.predicate)
+            .subquery()
+        )
+        listed = select(
+            grouped.c.iri,
+            func.unnest(grouped.c.best).label("neighbour"),
+            func.generate_subscripts(grouped.c.best, 1).label("place"),
+            grouped.c.links,
+        ).subquery()
+        turn = func.row_number().over(
+            partition_by=listed.c.iri, order_by=(listed.c.place, listed.c.links, listed.c.neighbour)
+        )
+        sides.append(select(listed.c.iri, literal(side == "outgoing"), listed.c.neighbour, turn.label("turn")))
+    both = union_all(*sides).subquery()
+    return select(*list(both.c)[:3]).distinct().where(both.c.turn <= _HIGHLIGHTS)
 
 
 def _edges(vocabulary: Vocabulary, role: Role) -> Select[Any]:

@@ -54,11 +54,8 @@ def load_open_triples(triples: Iterable[OpenTriple], loader: Loader, engine: Eng
     triples = iter(triples)
     with engine.connect() as connection:
         while batch := list(islice(triples, 50_000)):
-            lines = (
-                f"<{phrase_iri(phrase, t.subject)}> <{phrase_iri(relation, t.relation)}> <{phrase_iri(phrase, t.object)}> .\n"
-                for t in batch
-            )
-            loader.add("".join(lines).encode())
+            iris = ((phrase_iri(phrase, t[0]), phrase_iri(relation, t[1]), phrase_iri(phrase, t[2])) for t in batch)
+            loader.add("".join("<{}> <{}> <{}> .\n".format(*triple) for triple in iris).encode())
             keyed = ((*t, pair_key(t.subject_key, t.object_key)) for t in batch if t.subject_key or t.object_key)
             fill_with_rows(connection, _read, keyed)
 
