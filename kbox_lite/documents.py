@@ -1,9 +1,8 @@
 """Documents from text, Markdown, HTML and JSON Lines."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html.parser import HTMLParser
-from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -24,24 +23,48 @@ class Document(msgspec.Struct, frozen=True):
     candidates: list[tuple[str, str, str]] | None = None
 
 
-def read_documents(paths: Iterable[str | Path]) -> Iterator[Document]:
+class Unreadable(msgspec.Struct, frozen=True):
+    """What stands in a batch for a file or a line that is no document."""
+
+    id: str | int | None
+    reason: str
+    line: int = 0
+    text: str = ""
+
+
+def read_batch(paths: Iterable[str | Path]) -> Iterator[Document | Unreadable]:
     """From files, folders, and standard input for `-`."""
     for given in paths:
-        if not Path(given).is_dir():
-            yield from _file(given)
-        elif files := [path for path in files_under(Path(given)) if suffix(path.name) in SUFFIXES]:
-            yield from chain.from_iterable(map(_file, files))
-        else:
-            raise InputError(f"the folder {given} has no text, Markdown, HTML or JSON Lines files")
+        files: Sequence[str | Path] = (
+            [path for path in files_under(Path(given)) if suffix(path.name) in SUFFIXES]
+            if Path(given).is_dir()
+            else [given]
+        )
+        if not files:
+            yield Unreadable(str(given), "the folder has no text, Markdown, HTML or JSON Lines files")
+        for path in files:
+            try:
+                with open_input(path) as stream:
+                    yield from documents_in(stream, str(path))
+            except InputError as error:
+                yield Unreadable(str(path), str(error))
 
 
-def documents_in(stream: Stream, name: str, on_bad_line: Callable[[int, str, str], None]) -> Iterator[Document]:
+def read_documents(paths: Iterable[str | Path]) -> Iterator[Document]:
+    """As `read_batch`, but stops at what cannot be read."""
+    for document in read_batch(paths):
+        if isinstance(document, Unreadable):
+            raise InputError(document.reason)
+        yield document
+
+
+def documents_in(stream: Stream, name: str) -> Iterator[Document | Unreadable]:
     ending, head = suffix(name), stream.peek().removeprefix(b"\xef\xbb\xbf").lstrip()
     if head.startswith((b"%PDF", b"PK\x03\x04", b"{\\rtf")):
         raise InputError(f"{name} is a PDF, an archive or a word processor's file: save it as text")
-    lines = text_lines(stream, name)
+    lines = text_lines(stream, input_name(name))
     if ending in (*_JSON_LINES, ".json") or re.match(rb'\{\s*"', head):
-        yield from _json_lines(lines, on_bad_line)
+        yield from _json_lines(lines, name)
         return
     text = "".join(lines)
     if ending in _MARKDOWN:
@@ -53,25 +76,15 @@ def documents_in(stream: Stream, name: str, on_bad_line: Callable[[int, str, str
     yield Document(text, name)
 
 
-def _file(path: str | Path) -> Iterator[Document]:
-    name = input_name(path)
-
-    def refuse(line: int, reason: str, _text: str) -> None:
-        raise InputError(f"{name}, line {line}: {reason}")
-
-    with open_input(path) as stream:
-        for document in documents_in(stream, name, refuse):
-            yield msgspec.structs.replace(document, id=str(path)) if document.id == name else document
-
-
-def _json_lines(lines: Iterable[str], on_bad_line: Callable[[int, str, str], None]) -> Iterator[Document]:
+def _json_lines(lines: Iterable[str], name: str) -> Iterator[Document | Unreadable]:
     decoder = msgspec.json.Decoder(Document)
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
                 document = decoder.decode(line.removeprefix("\ufeff"))
             except (msgspec.DecodeError, RecursionError) as error:
-                on_bad_line(number, f'{error}; expected one {{"id": ..., "text": ...}} object on each line', line)
+                expected = 'expected one {"id": ..., "text": ...} object on each line'
+                yield Unreadable(number, f"{input_name(name)}, line {number}: {error}; {expected}", number, line)
             else:
                 yield msgspec.structs.replace(document, id=number) if document.id is None else document
 

@@ -13,7 +13,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from kbox_lite.text import STOP_WORDS, words
+from kbox_lite.text import content_words
 
 MAX_PASSAGES = 2_000_000  # only ratios of counts are used, so a sample of a larger corpus does
 _STARTS, _POSTINGS = "hit-starts.npy", "hit-postings.npy"
@@ -54,7 +54,7 @@ class HitIndex:
 
 
 def _codes(text: str) -> set[int]:
-    return {crc32(word.encode()) for word in words(text) if word not in STOP_WORDS}
+    return {crc32(word.encode()) for word in content_words(text)}
 
 
 def _also_in(few: Hits, many: Hits) -> Hits:

@@ -54,9 +54,12 @@ def stem(word: str) -> str:
     return str(Stemmer("english", 0).stemWord(word))
 
 
+def content_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in STOP_WORDS]
+
+
 def stems(text: str) -> list[str]:
-    """The stems of the words that carry meaning."""
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+    return list(map(stem, content_words(text)))
 
 
 @lru_cache(maxsize=200_000)

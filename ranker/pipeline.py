@@ -1,103 +1,110 @@
-"""From a document to its ranked background facts: link, fetch, propagate, choose."""
+"""From a document to its ranked background facts: link, extract, collect, weigh, propagate, choose."""
 
-import math
-from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-import msgspec
 import numpy as np
 
 from kbox_lite.errors import InputError
 from kbox_lite.graph import Graph
-from kbox_lite.names import identity
-from kbox_lite.terms import Fact, term_words, wikipedia_namespace
-from kbox_lite.text import stem_set
-from ranker.candidates import candidates
-from ranker.link import Mention, link
-from ranker.propagate import propagate
+from kbox_lite.vocabulary import Role
+from ranker import edges, given, propagate, worth
+from ranker.candidates import Collector
+from ranker.document import Reading
+from ranker.link import Linker
+from ranker.neighbours import Neighbours
+from ranker.results import RankedFact, Ranking, present, summary
+from ranker.scene import Scene
+from ranker.utility import Triple
+from ranker.weights import Weights, shipped
 
-MAX_DOCUMENT_CHARACTERS = 1_000_000
+METHODS = ("default", "paper", "baseline")
+MAX_DOCUMENT_CHARACTERS = 200_000
+MAX_CANDIDATES = 20_000
 
-
-class RankedFact(msgspec.Struct, frozen=True):
-    subject: str
-    predicate: str
-    object: str
-    score: float
-    source: str
-    subject_label: str
-    predicate_label: str
-    object_label: str
+FactScorer = Callable[[list[Triple]], Iterable[float]]  # from 0 to 7, for each type-like fact
 
 
 class Ranker:
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    """Keep one for many documents: it remembers the entities that it has met. It is not for sharing among threads."""
 
-    def rank(self, text: str, top: int = 10) -> list[RankedFact]:
-        """The facts that the text most takes for granted, best first, one for each pair of entities."""
+    def __init__(
+        self,
+        graph: Graph,
+        method: str = "default",
+        *,
+        fact_scorer: FactScorer | None = None,
+        weights: Weights | None = None,
+    ) -> None:
+        if method not in METHODS:
+            raise InputError(f"'{method}' is not a ranking method: choose one of {', '.join(METHODS)}")
+        self._graph, self._method, self._fact_scorer = graph, method, fact_scorer
+        self.weights = weights or shipped()
+        self._neighbours = Neighbours(graph)
+        self._linker = Linker(graph, self._neighbours)
+        self._collector = Collector(graph, self._neighbours)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process makes its own, without our caches."""
+        return partial(Ranker, fact_scorer=self._fact_scorer, weights=self.weights), (self._graph, self._method)
+
+    def rank(
+        self, text: str, top: int = 10, *, candidates: Sequence[Triple] | None = None, explain: bool = False
+    ) -> list[RankedFact]:
+        """The facts that the text most takes for granted, best first. Given `candidates`, only those are ranked."""
+        return self.analyse(text, top, candidates=candidates, explain=explain).facts
+
+    def analyse(
+        self, text: str, top: int = 10, *, candidates: Sequence[Triple] | None = None, explain: bool = False
+    ) -> Ranking:
+        """As `rank`, with the entities that were linked, and the reason if there are no facts."""
         if len(text) > MAX_DOCUMENT_CHARACTERS:
             raise InputError(f"the document is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters: split it")
-        mentions = link(self._graph, text)
-        node_of = {iri: _node(mention) for mention in mentions for iri in mention.entity.iris}
-        by_pair = defaultdict(list)
-        for fact in candidates(self._graph, node_of):
-            ends = {node_of.get(fact.subject) or _unnamed_node(fact.subject), _object_node(fact, node_of)}
-            if len(ends) == 2:
-                by_pair[tuple(sorted(ends))].append(fact)
-        if not by_pair:
-            return []
+        if len(candidates or ()) > MAX_CANDIDATES:
+            raise InputError(f"the document has more candidates than the limit of {MAX_CANDIDATES:,}: split them")
+        if top < 1:
+            raise InputError("the number of facts to give must be 1 or more")
+        reading = self.read(text)
+        if candidates is not None:
+            facts = given.rank(self._graph, reading, candidates, self._method, self.weights, top, explain)
+            return summary(reading, facts, "the document's list of candidates is empty", explain)
+        if not reading.named:
+            why = "the document names no entity that the graphs know" if text.strip() else "the document is empty"
+            return summary(reading, [], why, explain)
+        scene = self.scene(reading)
+        facts = self.rank_scene(scene, top, explain) if scene.candidates else []
+        return summary(reading, facts, "the sources have no background on the document's entities", explain)
 
-        importance = _importance(mentions, len(text))
-        nodes = {node: at for at, node in enumerate(sorted({*importance, *(end for pair in by_pair for end in pair)}))}
-        edges = [(nodes[first], nodes[second]) for first, second in by_pair]
-        relevance = propagate(edges, np.array([importance.get(node, 0.0) for node in nodes]))
-        # A fact is as relevant as its two ends together, and the harmonic mean needs both to matter.
-        scores = {
-            pair: round(float(2 / (1 / relevance[first] + 1 / relevance[second])), 9)
-            for pair, (first, second) in zip(by_pair, edges, strict=True)
+    def read(self, text: str) -> Reading:
+        return Reading(text, self._linker.link(text))
+
+    def scene(self, reading: Reading) -> Scene:
+        return Scene(self._graph, self._neighbours, reading, self._collector.collect(reading), self.weights)
+
+    def rank_scene(self, scene: Scene, top: int, explain: bool = False) -> list[RankedFact]:
+        importance = np.array([node.importance for node in scene.reading.source_nodes])
+        if self._method == "default":
+            links = edges.by_salience(scene)
+            scores = propagate.walk(links, importance) * worth.worth(scene, self._graph.fans, self.weights)
+            chosen = worth.varied(scene, self._type_weighted(scene, scores.tolist(), top), top)
+        else:
+            links = edges.by_hits(scene)
+            if self._method == "paper":
+                scores = propagate.average(links, importance, edges.among_facts(scene))
+            else:
+                scores = propagate.accumulate(links)
+            chosen = [(at, scores[at]) for at in np.argsort(-scores.round(9), kind="stable")[:top].tolist()]
+        return present(self._graph, scene, chosen, links if explain else None)
+
+    def _type_weighted(self, scene: Scene, scores: list[float], top: int) -> list[float]:
+        """Asks the fact scorer about the occupations and citizenships that could make the list."""
+        if not self._fact_scorer:
+            return scores
+        type_like = set(self._graph.vocabulary.predicates(Role.OCCUPATION, Role.CITIZENSHIP))
+        contenders = sorted(range(len(scores)), key=lambda at: -scores[at])[: 5 * top]
+        asked = {
+            at: fact[:3] for at in contenders for fact in scene.candidates[at].spellings if fact.predicate in type_like
         }
-        best = sorted(scores, key=lambda pair: (-scores[pair], pair))[: max(top, 0)]
-        return self._labelled([(self._spokesman(by_pair[pair]), scores[pair]) for pair in best])
-
-    def _spokesman(self, facts: list[Fact]) -> Fact:
-        """Of the facts that join one pair: the relation with the most spellings, in its commonest one."""
-        votes = Counter(stem_set(term_words(fact.predicate)) for fact in facts)
-        counts = self._graph.predicate_counts
-        return max(facts, key=lambda fact: (votes[stem_set(term_words(fact.predicate))], counts[fact.predicate]))
-
-    def _labelled(self, scored: list[tuple[Fact, float]]) -> list[RankedFact]:
-        facts = [fact for fact, _ in scored]
-        labels = self._graph.labels([fact.subject for fact in facts] + [fact.object for fact in facts if fact.is_link])
-        predicates = self._graph.term_labels(fact.predicate for fact in facts)
-        return [
-            RankedFact(
-                *fact[:3],
-                score=score,
-                source=fact.source,
-                subject_label=labels[fact.subject],
-                predicate_label=predicates[fact.predicate],
-                object_label=labels[fact.object] if fact.is_link else fact.object,
-            )
-            for fact, score in scored
-        ]
-
-
-def _importance(mentions: list[Mention], length: int) -> dict[str, float]:
-    """Entities that are mentioned often, and early."""
-    counts = Counter(map(_node, mentions))
-    first = {_node(mention): mention.start for mention in reversed(mentions)}
-    return {node: (1 + math.log(count)) * (1 - 0.6 * first[node] / length) for node, count in counts.items()}
-
-
-def _node(mention: Mention) -> str:
-    return identity(mention.entity.iris[0], mention.entity.label)
-
-
-def _unnamed_node(iri: str) -> str:
-    return identity(iri, "") if wikipedia_namespace(iri) else iri
-
-
-def _object_node(fact: Fact, node_of: dict[str, str]) -> str:
-    if fact.is_literal:
-        return f'{fact.subject} "{fact.object}"'
-    return node_of.get(fact.object) or _unnamed_node(fact.object)
+        for at, score in zip(asked, self._fact_scorer(list(asked.values())) if asked else (), strict=True):
+            scores[at] *= (1 + score) / 6
+        return scores

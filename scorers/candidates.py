@@ -1,12 +1,13 @@
 """The values that a subject might have, when the user names none."""
 
+from kbox_lite.countries import country_called
 from kbox_lite.graph import Graph
 from kbox_lite.names import NameKind
 from kbox_lite.sentences import kinds
 from kbox_lite.text import words
 from kbox_lite.vocabulary import Role
 from scorers.profile import KindProfile, Profile
-from scorers.wording import country_called, is_profession, standard_phrase
+from scorers.wording import is_profession, standard_phrase
 
 _RAREST_PER_MILLION = 100
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,6 +12,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold
 
+from kbox_lite.countries import COUNTRIES
 from kbox_lite.errors import InputError
 from kbox_lite.graph import Graph
 from kbox_lite.terms import Fact
@@ -24,7 +26,6 @@ from scorers.questions import Question, Researcher, chunks, grouped
 from scorers.relations import Relation, relation
 from scorers.scc import Path
 from scorers.scorer import method_called
-from scorers.wording import COUNTRY_WORDS
 
 FOLDS = 10
 FEWEST_SUBJECTS = 5
@@ -131,7 +132,7 @@ def train(graph: Graph, labels: Iterable[Label], method: str = "default", *, lea
 
 
 def _learned_background(graph: Graph) -> background.Background:
-    return background.learn(graph.all_passages(), [*COUNTRY_WORDS, *graph.demonyms()])
+    return background.learn(graph.all_passages(), chain(*COUNTRIES.values(), graph.demonyms()))
 
 
 def _fit_default(examples: list[Example]) -> tuple[dict[str, float], list[float]]:

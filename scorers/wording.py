@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from kbox_lite.countries import COUNTRIES, country_called
 from kbox_lite.graph import Graph
 from kbox_lite.names import demonyms
 from kbox_lite.terms import as_iri, is_english, title
@@ -22,10 +23,7 @@ _STANDARD = {
 }
 _SYNONYM = re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, sorted(_STANDARD, key=len, reverse=True)))})(?!\S)")
 _CLASSIFIER = re.compile(r" (?:music|industri|genr)$")  # texts say `heavy metal` for `Heavy metal music`
-_COUNTRIES = {country: [country, *names.split(", ")] for country, names in _LEXICON["countries"].items()}
-_COUNTRY_CALLED = {name_key(name): country for country, names in _COUNTRIES.items() for name in names}
 _NOT_PROFESSIONS = frozenset(stems(_LEXICON["not-professions"]))
-COUNTRY_WORDS = tuple(_COUNTRY_CALLED)
 
 
 def standard(text: str) -> str:
@@ -50,10 +48,6 @@ def plain_value(term: str) -> Value:
     return Value((term,), (), term, term, frozenset())
 
 
-def country_called(name: str) -> str | None:
-    return _COUNTRY_CALLED.get(name_key(name))
-
-
 def is_profession(term: str) -> bool:
     return term.rpartition(" ")[2] not in _NOT_PROFESSIONS
 
@@ -69,15 +63,15 @@ def values(graph: Graph, texts: Iterable[str]) -> dict[str, Value]:
             stated[fact.subject] += map(name_key, demonyms(fact.object))
 
     def value(text: str) -> Value:
-        entity = known.get(usual[text] if usual[text] in _COUNTRIES else text) or known.get(text)
+        entity = known.get(usual[text] if usual[text] in COUNTRIES else text) or known.get(text)
         names = tuple(dict.fromkeys((given[text], entity.label) if entity else (given[text],)))
         iris = entity.iris if entity else ()
         own_demonyms = tuple(sorted({demonym for iri in iris for demonym in stated[iri]}))
         keys = {*own_demonyms, *(name_key(short_name(name)) for name in names)}
         for part in (usual[text], *_LEXICON["parts"].get(usual[text], ())):
-            keys.update(map(name_key, _COUNTRIES.get(part, ())))
+            keys.update(map(name_key, COUNTRIES.get(part, ())))
         term = _CLASSIFIER.sub("", standard_phrase(short_name(given[text])))
-        country = name_key(entity.label if entity and usual[text] not in _COUNTRIES else usual[text])
+        country = name_key(entity.label if entity and usual[text] not in COUNTRIES else usual[text])
         return Value(names, own_demonyms, term, country, frozenset(keys))
 
     return {text: value(text) for text in given}

@@ -35,9 +35,11 @@ app.command()(derive.embed)
 app.command()(derive.concepts)
 app.command()(score.score)
 app.command()(train.train)
+app.command()(rank.extract)
 app.command()(rank.rank)
 evaluate = typer.Typer(no_args_is_help=True, help="Measure the scorers or the ranker against people's judgements.")
 evaluate.command("scores")(train.evaluate_scores)
+evaluate.command("ranking")(rank.evaluate_ranking)
 app.add_typer(evaluate, name="evaluate")
 
 

@@ -1,46 +1,150 @@
-"""`kbox rank`."""
+"""`kbox rank`, `kbox extract` and `kbox evaluate ranking`."""
 
-from typing import Annotated
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
 
+import msgspec
 import typer
 
-from kbox_lite.cli.options import Format, HomeOption, KbOption, open_graph
+from kbox_lite import Graph
+from kbox_lite.cli.options import Format, FormatOption, HomeOption, JobsOption, KbOption, open_graph, stop_at_once
 from kbox_lite.cli.output import chosen, printable, say, write_records, write_table
+
+if TYPE_CHECKING:
+    from ranker.batch import Outcome
+
+
+class RankFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    JSONL = "jsonl"
+    TSV = "tsv"
+    TREC = "trec"
+
+
+FilesArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[FILE]...", help="Text, Markdown, HTML or JSON Lines; or folders. Default: stdin."),
+]
 
 
 def rank(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[FILE]...", help="Text files, folders or JSON Lines. Default: stdin."),
-    ] = None,
-    top: Annotated[int, typer.Option(min=1, help="How many facts for each document.")] = 10,
+    files: FilesArgument = None,
+    top: Annotated[int, typer.Option(min=1, max=20_000, help="How many facts for each document.")] = 10,
+    method: Annotated[str, typer.Option(help="default, paper or baseline.")] = "default",
+    explain: Annotated[bool, typer.Option("--explain", help="Show the sd-nodes and edges behind each fact.")] = False,
+    score_types: Annotated[
+        bool, typer.Option("--score-types", help="Weigh occupations and citizenships by the triple scorer.")
+    ] = False,
+    jobs: JobsOption = None,
     kb: KbOption = None,
     format: Annotated[
-        Format | None,
-        typer.Option(case_sensitive=False, help="Default: a table on a terminal, else JSON Lines."),
+        RankFormat | None, typer.Option(case_sensitive=False, help="Default: a table on a terminal, else JSON Lines.")
     ] = None,
     home: HomeOption = None,
 ) -> None:
     """Rank the background facts that a document takes for granted."""
-    from kbox_lite.documents import read_documents
+    from kbox_lite.documents import read_batch
+    from kbox_lite.parallel import cores
     from ranker import Ranker
+    from ranker.batch import rank_all
 
-    format = chosen(format, piped=Format.JSONL)
+    format = format or (RankFormat.TABLE if sys.stdout.isatty() else RankFormat.JSONL)
+    failed = []
+
+    def reported(outcome: "Outcome") -> "Outcome":
+        if outcome.error:
+            failed.append(outcome.id)
+            say(f"error: document {outcome.id}: {outcome.error}")
+        elif outcome.note:
+            say(f"No facts for document {outcome.id}: {outcome.note}.")
+        return outcome
+
     with open_graph(home, kb) as graph:
-        ranker = Ranker(graph)
-        rankings = ((document.id, ranker.rank(document.text, top)) for document in read_documents(files or ["-"]))
-        if format in (Format.JSON, Format.JSONL):
-            write_records(({"id": id, "facts": facts} for id, facts in rankings), format, (), list)
-            return
-        for number, (id, facts) in enumerate(rankings):
-            if not facts:
-                say(f"{id}: no facts, as it names nothing that the installed graphs know.")
-            elif format is Format.TSV:
-                rows = [(id, fact.subject, fact.predicate, fact.object, fact.score, fact.source) for fact in facts]
-                write_records(rows, format, (), list)
-            else:
-                print("\n" * bool(number) + printable(str(id)))
-                write_table(
-                    ("score", "subject", "predicate", "object", "source"),
-                    [(f.score, f.subject_label, f.predicate_label, f.object_label, f.source) for f in facts],
-                )
+        ranker = Ranker(graph, method, fact_scorer=_TypeScorer(graph) if score_types else None)
+        documents = read_batch(_or_stdin(files))
+        # Whoever feeds us documents one by one may wait for each answer.
+        jobs = jobs or (cores() if files and "-" not in files else 1)
+        outcomes = map(reported, rank_all(ranker, documents, top, explain=explain, jobs=jobs))
+        if format in (RankFormat.JSON, RankFormat.JSONL):
+            write_records(outcomes, Format(format), (), list)
+        else:
+            for outcome in outcomes:
+                _write(outcome, format, method)
+    if failed:
+        raise typer.Exit(1)
+
+
+def extract(
+    files: FilesArgument = None,
+    least: Annotated[float, typer.Option("--min-confidence", min=0, max=1, help="Leave out what is less sure.")] = 0,
+    format: FormatOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Extract open triples from text, with confidences."""
+    from kbox_lite.documents import read_documents
+    from kbox_lite.extraction import extract
+
+    stop_at_once()
+    records = (
+        {"id": document.id} | msgspec.structs.asdict(found)
+        for document in read_documents(_or_stdin(files))
+        for found in extract(document.text)
+        if found.confidence >= least
+    )
+    columns = ("subject", "relation", "object", "confidence")
+    write_records(records, format, columns, lambda record: [record[name] for name in columns])
+
+
+def evaluate_ranking(
+    judgements: Annotated[
+        str, typer.Argument(help="Rows of document, subject, predicate, object and grade; or qrels.")
+    ],
+    run: Annotated[str, typer.Argument(help="The output of `kbox rank`, as JSON Lines or TREC (- for stdin).")],
+    top: Annotated[int, typer.Option(min=1, help="The N of P@N and nDCG@N.")] = 10,
+    format: FormatOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Measure a ranking against judgements: MAP, P@N and nDCG@N."""
+    from ranker.metrics import evaluate
+
+    measures = evaluate(judgements, run, top)
+    write_records([measures], chosen(format, piped=Format.TABLE), list(measures), lambda row: list(row.values()))
+
+
+class _TypeScorer:
+    def __init__(self, graph: Graph) -> None:
+        from scorers import TripleScorer
+
+        self._scorer = TripleScorer(graph)
+
+    def __call__(self, triples: list[tuple[str, str, str]]) -> list[float]:
+        return [row.expected for row in self._scorer.score(triples)]
+
+
+def _or_stdin(files: list[str] | None) -> list[str]:
+    if not files and sys.stdin.isatty():
+        say("Type or paste the text, then Ctrl-D.")
+    return files or ["-"]
+
+
+def _write(outcome: "Outcome", format: RankFormat, method: str) -> None:
+    from ranker.metrics import trec_lines
+
+    if format is RankFormat.TREC:
+        sys.stdout.writelines(trec_lines(outcome, method))
+    elif format is RankFormat.TSV:
+        rows = [(outcome.id, f.subject, f.predicate, f.object, f.score, f.source, f.sentence) for f in outcome.facts]
+        write_records(rows, Format.TSV, (), list)
+    elif outcome.facts:
+        if outcome.id != "-":
+            print(printable(str(outcome.id)))
+        table: list[tuple[object, ...]] = []
+        for fact in outcome.facts:
+            table.append((fact.score, fact.sentence, ", ".join(fact.sources)))
+            edges = (fact.edges or [])[:3]
+            table += [(None, f"  {edge.importance:.2f} x {edge.weight:.2g}  {edge.text}", None) for edge in edges]
+        write_table(("score", "fact", "sources"), table)
+        print()
+    sys.stdout.flush()

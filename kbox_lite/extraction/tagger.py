@@ -43,6 +43,10 @@ def is_name_word(word: str) -> bool:
     return bool(_textblob()[1].get(word, "").startswith("NNP"))
 
 
+def is_verb(word: str) -> bool:
+    return _textblob()[1].get(word, "").startswith("VB")
+
+
 def _correct(tagged: list[list[str]]) -> None:
     """The tagger gives each word its commonest tag. These are the contexts in which that is most often wrong."""
     before = ["", ""]

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import BigInteger, Column, Engine, String, Table, func, select
 
 from kbox_lite import tables
-from kbox_lite.documents import documents_in
+from kbox_lite.documents import Unreadable, documents_in
 from kbox_lite.install.database import fill, fill_with_rows, scratch
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
@@ -66,9 +66,10 @@ def _marked(member: Member) -> Iterator[tuple[str, str]]:
 
 def _articles(member: Member, faults: Faults) -> Iterator[tuple[str, str]]:
     file = faults.of(member.name, "JSON Lines")
-    for document in documents_in(
-        member.stream, member.name, lambda line, why, text: file.reject(line, why, text.encode())
-    ):
+    for document in documents_in(member.stream, member.name):
+        if isinstance(document, Unreadable):
+            file.reject(document.line, document.reason.partition(f"line {document.line}: ")[2], document.text.encode())
+            continue
         file.good += 1
         name = Path(member.name).name.partition(".")[0] if document.id == member.name else str(document.id)
         title = (document.title or name.replace("_", " ")).strip()

@@ -1,0 +1,47 @@
+"""Many documents, in order, with one bad document costing only itself."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+
+import msgspec
+
+from kbox_lite import parallel
+from kbox_lite.documents import Document, Unreadable
+from kbox_lite.errors import InputError
+from ranker.pipeline import Ranker
+from ranker.results import LinkedEntity, RankedFact, SourceNode
+
+_CHUNK_DOCUMENTS = 10
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A `note` says why there are no facts. An `error` says why the document was refused."""
+
+    id: str | int | None
+    facts: list[RankedFact]
+    entities: list[LinkedEntity]
+    note: str | None = None
+    source_nodes: list[SourceNode] | None = None
+    error: str | None = None
+
+
+def rank_all(
+    ranker: Ranker, documents: Iterable[Document | Unreadable], top: int = 10, *, explain: bool = False, jobs: int = 1
+) -> Iterator[Outcome]:
+    documents, size = iter(documents), _CHUNK_DOCUMENTS if jobs > 1 else 1
+    chunks = iter(lambda: list(islice(documents, size)), [])
+    return chain.from_iterable(parallel.run(partial(_prepared, ranker, top, explain), chunks, jobs))
+
+
+def _prepared(ranker: Ranker, top: int, explain: bool) -> Callable[[list[Document | Unreadable]], list[Outcome]]:
+    def outcome(document: Document | Unreadable) -> Outcome:
+        if isinstance(document, Unreadable):
+            return Outcome(document.id, [], [], error=document.reason)
+        try:
+            ranking = ranker.analyse(document.text, top, candidates=document.candidates, explain=explain)
+        except InputError as error:
+            return Outcome(document.id, [], [], error=str(error))
+        return Outcome(document.id, **msgspec.structs.asdict(ranking))
+
+    return lambda chunk: list(map(outcome, chunk))

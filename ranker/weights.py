@@ -1,0 +1,28 @@
+"""The ranker's fitted weights. `benchmarks/ranking_fit.py` makes them."""
+
+import math
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+SHIPPED = Path(__file__).with_name("weights.json")
+
+Features = dict[str, float]
+
+
+class Weights(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = 1
+    named: Features  # how much an entity that the document names matters to it
+    unnamed: Features  # and one that it does not name
+    utility: Features  # how useful a given candidate is
+
+
+@cache
+def shipped() -> Weights:
+    return msgspec.json.decode(SHIPPED.read_bytes(), type=Weights)
+
+
+def chance(weights: Features, features: Features) -> float:
+    total = sum([weights[name] * value for name, value in features.items() if name in weights])
+    return 0.5 + 0.5 * math.tanh(total / 2)
