@@ -70,7 +70,7 @@ passages = _searchable(
 open_triples = _searchable(
     "open_triples",
     *(Column(name, String) for name in ("key", "subject", "relation", "object")),
-    Column("confidence", Float),
+    Column("merit", Float),
     Column("position", BigInteger),
 )
 highlights = _searchable("highlights", Column("iri", String), Column("outgoing", Boolean), Column("neighbour", String))

@@ -14,7 +14,7 @@ from ranker.document import Reading
 from ranker.neighbours import Neighbours, node_of_iri
 from ranker.phrasing import Phrasing
 
-OPEN_TRIPLES_PER_ENTITY = 12
+OPEN_TRIPLES_PER_KEY = 6
 _PAIRED_ENTITIES = 25  # the most mentioned, for which extracted triples are also sought by pair
 _LONGEST_VALUE = 100
 # Lists, helper nodes, files and web addresses mean nothing to a reader.
@@ -35,7 +35,7 @@ class Candidate:
     ends: tuple[str, str]
     phrasing: Phrasing
     spellings: list[Fact] = field(default_factory=list)
-    confidence: float | None = None  # of an extracted triple
+    merit: float | None = None  # of an extracted triple
 
     @property
     def is_value(self) -> bool:
@@ -85,7 +85,7 @@ class Collector:
         paired = [argument_key(reading.named[node].entity.label) for node in named[:_PAIRED_ENTITIES]]
         wanted = [*keys, *(pair_key(*pair) for pair in combinations(paired, 2))]
         merged: dict[tuple[str, str, str], Candidate] = {}
-        for found in sorted(self._graph.open_triples(wanted, OPEN_TRIPLES_PER_ENTITY)):
+        for found in sorted(self._graph.open_triples(wanted, OPEN_TRIPLES_PER_KEY)):
             subject = keys.get(argument_key(found.subject))
             if not subject and found.key.startswith(argument_key(found.subject)):
                 subject = keys.get(found.key)  # the article's title has a qualifier that its text has not
@@ -93,8 +93,9 @@ class Collector:
             ends = subject or argument_key(found.subject), value or f'"{name_key(found.object)}"'
             if ends[0] != ends[1] and len(found.object) <= _LONGEST_VALUE:
                 said = phrasing.of_relation(found.relation)
-                candidate = merged.setdefault((*ends, said.pattern), Candidate(ends, said, [], found.confidence))
+                candidate = merged.setdefault((*ends, said.pattern), Candidate(ends, said, [], found.merit))
                 fact = Fact(found.subject, found.relation, found.object, found.source, datatype="")
+                candidate.merit = max(candidate.merit or 0, found.merit)
                 candidate.spellings += [fact] * (fact not in candidate.spellings)
         return merged.values()
 

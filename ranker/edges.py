@@ -6,8 +6,7 @@ from scipy import sparse
 from ranker.scene import Scene
 
 _VALUE_SALIENCE = 0.3  # of a date, a number or a phrase, against the likeliest entity that is not named
-_HITS = 0.3
-_POWER = 1
+_HITS = 0.5
 
 
 def by_hits(scene: Scene) -> sparse.csr_array:
@@ -31,7 +30,7 @@ def by_salience(scene: Scene) -> sparse.csr_array:
     mentions = _mentions(scene)
     importance = np.array([node.importance for node in scene.reading.source_nodes])
     named, salience = len(scene.reading.named), np.array([scene.salience[node] for node in scene.columns])
-    salience = np.append(salience, _VALUE_SALIENCE * salience[named:].max(initial=0.01)) ** _POWER
+    salience = np.append(salience, _VALUE_SALIENCE * salience[named:].max(initial=0.01))
     shares = mentions @ sparse.diags_array(salience[:named] / (importance @ mentions))
     near, far, fact = np.array(
         [

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from kbox_lite.countries import country_called
 from kbox_lite.extraction.tagger import is_common_word, is_name_word
 from kbox_lite.graph import Entity, Graph
 from kbox_lite.names import Name, NameKind, demonyms
@@ -15,10 +16,11 @@ from ranker.neighbours import Neighbours, node_of, node_of_iri
 from ranker.spotting import Span, spans
 
 _TRUST = {NameKind.LABEL: 1.0, NameKind.ALIAS: 0.6, NameKind.DEMONYM: 1.0, NameKind.SHARED: 0.1}
-_PARTISAN = "democrat|republican|liberal|conservative|labou?r|socialist|communist"
+_PARTISAN = "democrat(?:ic)?|republican|liberal|conservative|labou?r|socialist|communist"
 _INSTITUTION = re.compile(
     rf"(?:{_PARTISAN})s?|(?:secretary|department|ministry|minister|house) (?:of|for) .*"
-    r"|(?:.* )?(?:senate|congress|parliament|assembly|council|party|court|president|prime minister|chancellor|government|army|navy|air force)"
+    r"|(?:.* )?(?:senate|congress|parliament|assembly|council|party|court"
+    r"|president|prime minister|chancellor|government|army|navy|air force)"
 )
 _OPTIONS = 5
 _PROMINENT, _FAMOUS = 20, 150  # links
@@ -112,7 +114,7 @@ class Linker:
         for span, each in options.items():
             if (case := span._replace(start=0, end=0)) not in settled:
                 tied = [(option, ties(span.key, option)) for option in each]
-                best, count = max(tied, key=lambda pair: pair[0].prior + _COHERENCE * math.log2(1 + pair[1]))
+                best, count = max(tied, key=lambda pair: pair[0].prior + _COHERENCE * math.log2(1 + min(pair[1], 3)))
                 settled[case] = best if _is_believable(span, best, count, is_typed(best)) else None
             if option := settled[case]:
                 chosen[span] = option
@@ -120,11 +122,9 @@ class Linker:
 
 
 def _keys(span: Span) -> set[str]:
-    """`U.K.` is also `UK`, and `Russians` also `Russian`."""
-    return {
-        span.key,
-        span.key.replace(" ", "") if re.fullmatch(r"(\w\.)+\w", span.surface) else span.key.removesuffix("s"),
-    }
+    """`U.K.` is also `UK`, `Russians` also `Russian`, and `Scottish` leads to Scotland."""
+    variant = span.key.replace(" ", "") if re.fullmatch(r"(\w\.)+\w", span.surface) else span.key.removesuffix("s")
+    return {span.key, variant, name_key(country_called(span.key) or span.key)}
 
 
 def _local_keys(key: str, country: str, adjectives: list[str]) -> list[str]:
@@ -154,7 +154,12 @@ def _with_replaced(chosen: dict[Span, _Option], local: dict[Span, _Option]) -> d
 def _options(span: Span, index: dict[str, list[Name]]) -> list[_Option]:
     """One for each entity, with its twins in other graphs; the likeliest first."""
     by_node = defaultdict(list)
-    for name in (name for key in sorted(_keys(span)) for name in index.get(key, ())):
+    names = [name for key in sorted(_keys(span)) for name in index.get(key, ())]
+    if (country := country_called(span.key)) and name_key(country) != span.key:
+        kind = NameKind.ALIAS if span.surface.isupper() else NameKind.DEMONYM
+        own = (name for name in index.get(name_key(country), ()) if name.kind == NameKind.LABEL)
+        names += [name._replace(key=span.key, name=span.surface, kind=kind) for name in own]
+    for name in names:
         if _fits(span, name):
             by_node[node_of_iri(name.iri)].append(name)
     options = []
@@ -169,7 +174,7 @@ def _fits(span: Span, name: Name) -> bool:
     surface = span.surface
     if name.is_term or ("," in surface and "," not in name.name):
         return False
-    if name.key != span.key and not ("." in surface or name.kind == NameKind.DEMONYM):
+    if name.key != span.key and not (name.key == span.key.replace(" ", "") or name.kind == NameKind.DEMONYM):
         return False
     if surface.islower() or (surface.isupper() and len(surface) > 5):
         return not (name.name.isupper() and span.is_plain)

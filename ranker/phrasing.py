@@ -11,7 +11,8 @@ from kbox_lite.terms import term_words
 from kbox_lite.text import stem_set
 
 _TAKES_THE = re.compile(
-    r"^(?:United |(?:Republic|Kingdom|University|Battle|Gulf|Department|Senate|Parliament) of )|^(?:Netherlands|Philippines)$"
+    r"^(?:United |(?:Republic|Kingdom|University|Battle|Gulf|Department|Senate|Parliament|President|Prime Minister) of )"
+    r"|^(?:Netherlands|Philippines)$"
     r"|^[A-Z].* (?:Union|Republic|Empire|Party|Senate|Congress|Army|Navy|Ocean|Sea|War)(?: of .*)?$|^[A-Z]\w+ language$"
 )
 
@@ -32,7 +33,8 @@ class Phrasing(NamedTuple):
             self.pattern.replace(" a {o}", " an {o}") if second.lower().startswith(tuple("aeio")) else self.pattern
         )
         sentence = re.sub(r"\{([so])\}", lambda slot: names[slot[1]], pattern)
-        sentence = re.sub(r"(?i)\b(the) the ", r"\1 ", sentence).replace("States's", "States'")
+        sentence = re.sub(r"(?i)\b(the) the ", r"\1 ", sentence)
+        sentence = re.sub(r"(?<=[a-z]es)'s\b|(?<=[a-z]ns)'s\b", "'", sentence)
         return sentence[0].upper() + sentence[1:] if sentence.startswith("the ") else sentence
 
 
@@ -61,7 +63,9 @@ def of_predicate(iri: str, label: str) -> Phrasing:
         return curated
     words = re.sub(r"\s*\(.*|[{}]", "", label).split() or ["related", "to"]
     phrase = " ".join(words)
-    if words[0] == "has" and len(words) > 1 and not is_verb(words[1]):
+    if re.fullmatch("(north|south)?(east|west)?", phrase):
+        pattern = f"{{o}} lies to the {phrase} of {{s}}"
+    elif words[0] == "has" and len(words) > 1 and not is_verb(words[1]):
         pattern = f"{{s}}'s {phrase[4:]} is {{o}}"
     elif words[0] in ("is", "was", "has") or (is_verb(words[0]) and words[0].endswith("s")):
         pattern = f"{{s}} {phrase} {{o}}"

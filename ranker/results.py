@@ -73,16 +73,14 @@ def present(
     counts = graph.predicate_counts
     candidates = [scene.candidates[at] for at, _ in chosen]
     facts = [max(each.spellings, key=lambda fact: counts[fact.predicate]) for each in candidates]
-    stored = [fact for fact, each in zip(facts, candidates, strict=True) if each.confidence is None]
+    stored = [fact for fact, each in zip(facts, candidates, strict=True) if each.merit is None]
     classes = [fact.object for fact, each in zip(facts, candidates, strict=True) if each.is_value and fact.is_link]
     labels = graph.labels([fact.subject for fact in stored] + [fact.object for fact in stored if fact.is_link])
     labels |= graph.term_labels([*classes, *(fact.predicate for fact in stored)])
     results = []
     for (at, score), candidate, fact in zip(chosen, candidates, facts, strict=True):
         subject, predicate, value = (labels.get(term, term) for term in fact[:3])
-        said = (
-            candidate.phrasing if candidate.confidence is not None else phrasing.of_predicate(fact.predicate, predicate)
-        )
+        said = candidate.phrasing if candidate.merit is not None else phrasing.of_predicate(fact.predicate, predicate)
         results.append(
             RankedFact(
                 *fact[:3],

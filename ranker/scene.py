@@ -92,7 +92,7 @@ class Scene:
             if candidate.phrasing.is_curated:
                 for end, slot in zip(candidate.ends, ("s", "o"), strict=True):
                     self._relations[end].add(f"{slot} in {candidate.phrasing.pattern}")
-            for fact in candidate.spellings if not candidate.is_value and candidate.confidence is None else ():
+            for fact in candidate.spellings if not candidate.is_value and candidate.merit is None else ():
                 for iri in (fact.subject, fact.object):
                     iris[node_of_iri(iri)].add(iri)
                 self._is_value_of.add(node_of_iri(fact.object))

@@ -20,7 +20,7 @@ class OpenFact(NamedTuple):
     subject: str
     relation: str
     object: str
-    confidence: float
+    merit: float
     position: int
     source: str
 

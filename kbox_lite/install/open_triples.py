@@ -1,5 +1,6 @@
 """Triples of phrases, from a corpus or a ReVerb file: into the store, and into a table by who they are about."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -20,6 +21,7 @@ from kbox_lite.terms import PREFIXES, phrase_iri
 from kbox_lite.text import STOP_WORDS, argument_key, pair_key, short_name
 
 _LEAST_STORED, _LEAST_INDEXED = 0.5, 0.8  # confidence
+_STRAY = 0.1  # the merit of a remark in passing, against that of the opening of its subject's own article
 _HEADINGS = ("subject|arg(?:ument)? ?1", "relation|predicate|rel", "object|arg(?:ument)? ?2", *"-" * 7)
 _NAME = re.compile(r"(?:[Tt]he )?[^\Wa-z_\d][\w.'’&-]*(?: (?:(?:of|de|van|von|al|the|and) )*[^\Wa-z_][\w.'’&-]*)*")
 # What cannot be understood away from its document.
@@ -30,12 +32,11 @@ _IN_NEED_OF_CONTEXT = re.compile(
 
 
 class OpenTriple(NamedTuple):
-    """A key is empty for an argument that names no one. A corpus's own article on the subject has more `merit`."""
+    """A key is empty for an argument that names no one. `merit`, up to 1, is its chance to be worth reading."""
 
     subject: str
     relation: str
     object: str
-    confidence: float
     merit: float
     subject_key: str
     object_key: str
@@ -65,17 +66,17 @@ def index_open_triples(engine: Engine) -> None:
     row = _read.c
     keyed = union_all(
         *(
-            select(key.label("key"), *row["subject", "relation", "object", "confidence", "merit"]).where(key != "")
+            select(key.label("key"), *row["subject", "relation", "object", "merit"]).where(key != "")
             for key in (row.subject_key, row.object_key, row.pair_key)
         )
     ).subquery()
     triple = list(keyed.c["key", "subject", "relation", "object"])
-    merit = (func.max(keyed.c.merit) + func.ln(func.count()) / 4).label("merit")
-    distinct = select(*triple, func.max(keyed.c.confidence).label("confidence"), merit).group_by(*triple).subquery()
+    merit = func.max(keyed.c.merit).label("merit")
+    distinct = select(*triple, merit).group_by(*triple).subquery()
     order = (distinct.c.merit.desc(), *distinct.c["subject", "relation", "object"])
     position = func.row_number().over(partition_by=distinct.c.key, order_by=order) - 1
     with engine.connect() as connection:
-        fill(connection, tables.open_triples, select(*list(distinct.c)[:-1], position))
+        fill(connection, tables.open_triples, select(distinct, position))
 
 
 def from_file(member: Member, faults: Faults) -> Iterator[OpenTriple]:
@@ -90,8 +91,8 @@ def from_file(member: Member, faults: Faults) -> Iterator[OpenTriple]:
         if len(triple) == 3 and all(triple):
             file.good += 1
             subject, relation, value = triple
-            merit = confidence + min(count, 100) / 100
-            yield OpenTriple(subject, relation, value, confidence, merit, argument_key(subject), argument_key(value))
+            merit = confidence * min(_STRAY * (1 + math.log(max(count, 1)) / 2), 1)
+            yield OpenTriple(subject, relation, value, merit, argument_key(subject), argument_key(value))
         else:
             file.reject(
                 line, "expected a subject, a relation and an object, or ReVerb's ten columns", "\t".join(cells).encode()
@@ -121,5 +122,5 @@ def _from_passage(passage: Passage) -> Iterator[OpenTriple]:
             subject, value = resolved(found.subject), resolved(found.object)
             stands_alone = not _IN_NEED_OF_CONTEXT.search(f"{found.relation} {value}") and key(subject)
             keys = (key(subject), key(value)) if stands_alone and found.confidence >= _LEAST_INDEXED else ("", "")
-            merit = found.confidence + (subject == name) * (1 + 2 / (1 + passage.position))
-            yield OpenTriple(subject, found.relation, value, found.confidence, merit, *keys)
+            merit = found.confidence * (max(1 / (1 + passage.position / 4), 2 * _STRAY) if subject == name else _STRAY)
+            yield OpenTriple(subject, found.relation, value, merit, *keys)
