@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 
 from kbox_lite.graph import Graph
@@ -106,6 +107,7 @@ def _named_in(phrase: str, keys: dict[str, str], other: str | None) -> str | Non
     return next((node for name, node in keys.items() if node != other and key.endswith(f" {name}")), None)
 
 
+@lru_cache(maxsize=200_000)
 def _is_readable(fact: Fact) -> bool:
     if fact.subject.startswith("_:") or _UNREADABLE.search(fact.subject):
         return False

@@ -24,7 +24,7 @@ _INSTITUTION = re.compile(
 )
 _OPTIONS = 5
 _PROMINENT, _FAMOUS = 20, 150  # links
-_COHERENCE = 2.0  # in the logarithm of prominence, for each doubling of the ties to the rest of the document
+_COHERENCE = 2.5  # in the logarithm of prominence, for each doubling of the ties to the rest of the document
 
 
 class Mention(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from kbox_lite.graph import Entity, Graph
 from kbox_lite.graph.reader import Degree
@@ -54,6 +55,7 @@ class Neighbours:
         return {iri: known[iri] for iri in iris}
 
 
+@lru_cache(maxsize=_MOST_REMEMBERED)
 def node_of_iri(iri: str) -> str:
     """A name for the entity that DBpedia and YAGO share."""
     return identity(iri, "") if wikipedia_namespace(iri) else iri

@@ -11,7 +11,8 @@ from kbox_lite.terms import term_words
 from kbox_lite.text import stem_set
 
 _TAKES_THE = re.compile(
-    r"^(?:United |(?:Republic|Kingdom|University|Battle|Gulf|Department|Senate|Parliament|President|Prime Minister) of )"
+    r"^(?:United |(?:Republic|Kingdom|University|Battle|Gulf|Department|Senate|Parliament"
+    r"|President|Prime Minister) of )"
     r"|^(?:Netherlands|Philippines)$"
     r"|^[A-Z].* (?:Union|Republic|Empire|Party|Senate|Congress|Army|Navy|Ocean|Sea|War)(?: of .*)?$|^[A-Z]\w+ language$"
 )

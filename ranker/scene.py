@@ -13,7 +13,7 @@ from ranker.neighbours import Neighbours, node_of_iri
 from ranker.relatedness import entity_pages, web_jaccard
 from ranker.weights import Features, Weights, chance
 
-SHORTLIST = 100  # entities that the document does not name
+SHORTLIST = 150  # entities that the document does not name
 
 
 class Scene:
@@ -46,10 +46,8 @@ class Scene:
 
         degrees = neighbours.degrees(nodes)
         self._abstracts = neighbours.abstracts({node: each.entity.iris for node, each in named.items()})
-        self.features = {
-            node: self._named_features(node, sum(sum(degrees[iri]) for iri in each.entity.iris))
-            for node, each in named.items()
-        }
+        self.degrees = {node: sum(sum(degrees[iri]) for iri in each.entity.iris) for node, each in named.items()}
+        self.features = {node: self._named_features(node, degree) for node, degree in self.degrees.items()}
         self.salience = {node: chance(weights.named, features) for node, features in self.features.items()}
 
         unnamed = sorted(self._ties.keys() - named.keys(), key=lambda node: (-self._promise(node, iris), node))[

@@ -47,6 +47,8 @@ def spans(text: str) -> Iterator[Span]:
                 if last > first and not _WITHIN_NAME.fullmatch(text, words[last - 1].end, words[last].start):
                     break
                 inside, surface = words[first : last + 1], text[opening.start : words[last].end]
+                if is_cased and sum(word.text.islower() and word.text not in STOP_WORDS for word in inside) > 1:
+                    break  # a name has at most one ordinary word without a capital, as `Iraq war` has
                 key = name_key(surface)
                 is_acronym = is_cased and surface.isupper() and len(surface) > 1
                 if len(key) < 2 or _CALENDAR.fullmatch(key) or (STOP_WORDS.issuperset(key.split()) and not is_acronym):

@@ -17,20 +17,35 @@ from ranker.weights import Weights
 _CUE_REACH = 40  # characters on either side of two mentions
 _PLACED_IN = re.compile(r", (?:in )?| in (?:the )?")
 _PLACE = "{s} is in {o}"
-_IMPLIED, _UNCURATED, _EXTRACTED, _TYPE = 0.8, 0.7, 0.6, 0.25
-_SPECIFICITY = 0.08
-_SAME_PAIR, _SAME_ENTITY, _SAME_RELATION = 0.03, 0.95, 0.5
+_FAMOUS = 1000  # links
+
+# Factors on a fact's score.
+_IMPLIED = 0.9  # by `Tucson, Arizona`
+_SELF_EVIDENT = 0.6  # as in `the Parliament of India is in India`
+_COMMON_KNOWLEDGE = 0.6  # about a famous entity, and leading away from the document
+_UNCURATED, _RAW = 0.6, 0.75  # a predicate without a sentence pattern; one that is only as typed in an infobox
+_TYPE, _TRIVIAL = 0.25, 0.02
+_SAME_PAIR, _SAME_ENTITY, _SAME_RELATION = 0.005, 0.95, 0.5  # for each fact above that shares it
 
 
 def worth(scene: Scene, fans: Mapping[str, Fan], weights: Weights) -> list[float]:
     stated = [_is_stated(scene, candidate) for candidate in scene.candidates]
     explained = {frozenset(each.ends) for each, is_stated in zip(scene.candidates, stated, strict=True) if is_stated}
     return [
-        0
-        if is_stated
-        else _informativeness(each, fans, weights) * (_IMPLIED if _is_implied(scene, each, explained) else 1)
+        0 if is_stated else _informativeness(each, fans, weights) * _novelty(scene, each, explained)
         for each, is_stated in zip(scene.candidates, stated, strict=True)
     ]
+
+
+def _novelty(scene: Scene, candidate: Candidate, explained: set[frozenset[str]]) -> float:
+    named = [end for end in candidate.ends if end in scene.reading.named]
+    first, second = (scene.labels.get(end, "") for end in candidate.ends)
+    factors = (
+        (_IMPLIED, _is_implied(scene, candidate, explained)),
+        (_SELF_EVIDENT, bool(first and second) and (first.endswith(f" {second}") or second.endswith(f" {first}"))),
+        (_COMMON_KNOWLEDGE, len(named) == 1 and scene.degrees[named[0]] > _FAMOUS),
+    )
+    return math.prod(factor for factor, applies in factors if applies)
 
 
 def varied(scene: Scene, scores: Sequence[float], top: int) -> list[tuple[int, float]]:
@@ -42,9 +57,9 @@ def varied(scene: Scene, scores: Sequence[float], top: int) -> list[tuple[int, f
     def traits(at: int) -> list[tuple[object, float]]:
         each = scene.candidates[at]
         is_tangent = not all(end in scene.reading.named for end in each.ends)
+        relation = each.phrasing.pattern if each.merit is None else "extracted"
         relations = [
-            ((end, each.phrasing.pattern), _SAME_PAIR if each.is_value else _SAME_RELATION if is_tangent else 1)
-            for end in each.ends
+            ((end, relation), _SAME_PAIR if each.is_value else _SAME_RELATION if is_tangent else 1) for end in each.ends
         ]
         return [(frozenset(each.ends), _SAME_PAIR), *((end, _SAME_ENTITY) for end in each.ends), *relations]
 
@@ -64,18 +79,18 @@ def varied(scene: Scene, scores: Sequence[float], top: int) -> list[tuple[int, f
 
 def _informativeness(candidate: Candidate, fans: Mapping[str, Fan], weights: Weights) -> float:
     """A predicate says the more, the fewer entities it pairs with each one: `capital` much, `gender` nothing."""
-    if candidate.confidence is not None:
-        return _EXTRACTED * candidate.confidence
+    if candidate.merit is not None:
+        return candidate.merit
     first = candidate.spellings[0]
     if first.is_literal:
         return utility.of_fact(weights, first.predicate, first.object)
     fan = min((fans.get(fact.predicate, Fan()) for fact in candidate.spellings), key=math.prod)
     is_trivial = fan.subjects > 500 and not candidate.is_value
-    specificity = 1 / (1 + _SPECIFICITY * math.log(max(math.prod(fan), 1)))
+    specificity = 1 / (1 + 0.05 * math.log(max(math.prod(fan), 1)))
     support = 1 + 0.1 * math.log(len(candidate.spellings))
     is_raw = all(fact.predicate.startswith(PREFIXES["dbp"]) for fact in candidate.spellings)  # as typed in an infobox
-    reliability = 1 if candidate.phrasing.is_curated else _UNCURATED ** (1 + is_raw)
-    return specificity * support * reliability * (_TYPE if candidate.is_value else 0.02 if is_trivial else 1)
+    reliability = (1 if candidate.phrasing.is_curated else _UNCURATED) * (_RAW if is_raw else 1)
+    return specificity * support * reliability * (_TYPE if candidate.is_value else _TRIVIAL if is_trivial else 1)
 
 
 def _is_stated(scene: Scene, candidate: Candidate) -> bool:

@@ -68,7 +68,7 @@ def rank(
         jobs = jobs or (cores() if files and "-" not in files else 1)
         outcomes = map(reported, rank_all(ranker, documents, top, explain=explain, jobs=jobs))
         if format in (RankFormat.JSON, RankFormat.JSONL):
-            write_records(outcomes, Format(format), (), list)
+            write_records(outcomes, Format(format), (), msgspec.structs.astuple)
         else:
             for outcome in outcomes:
                 _write(outcome, format, method)

@@ -35,7 +35,8 @@ def tag(text: str, start: int, end: int) -> list[Token]:
 
 def is_common_word(word: str) -> bool:
     """Whether the word is English in lower case too, as `Rice` and `Turkey` are and `Iraq` is not."""
-    return not _textblob()[1].get(word.lower(), "NNP").startswith("NNP")
+    tag = _textblob()[1].get(word.lower(), "NNP")
+    return not tag.startswith("NNP") and (tag not in ("NN", "FW") or word.lower() in _everyday_words())
 
 
 def is_name_word(word: str) -> bool:
@@ -80,11 +81,22 @@ def _correct(tagged: list[list[str]]) -> None:
 
 
 @cache
-def _textblob() -> tuple[Any, dict[str, str]]:
-    """The tagger's module alone: importing the package brings in NLTK, which takes two seconds and is not used."""
+def _everyday_words() -> frozenset[str]:
+    """The tagger's lexicon also has rarities such as `lima`; the speller's list has not."""
+    lines = (_folder() / "en" / "en-spelling.txt").read_text("utf-8").splitlines()
+    return frozenset(line.partition(" ")[0] for line in lines)
+
+
+def _folder() -> Path:
     package = find_spec("textblob")
     assert package and package.origin
-    folder = Path(package.origin).parent
+    return Path(package.origin).parent
+
+
+@cache
+def _textblob() -> tuple[Any, dict[str, str]]:
+    """The tagger's module alone: importing the package brings in NLTK, which takes two seconds and is not used."""
+    folder = _folder()
     spec = spec_from_file_location("_textblob_text", folder / "_text.py")
     assert spec and spec.loader
     module = module_from_spec(spec)

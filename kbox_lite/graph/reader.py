@@ -78,8 +78,9 @@ class Reader:
         iris = set(iris)
         for dataset in self._graphs if iris else ():
             most = HUB_INCOMING if incoming else HUB_OUTGOING
-            hubs = {row[0] for row in dataset.tables.find("degrees", iris) if row[1 + incoming] > most}
-            others = [(iri,) for iri in iris - hubs if not iri.startswith(dataset.foreign_namespaces)]
+            own = {iri for iri in iris if not iri.startswith(dataset.foreign_namespaces)}
+            hubs = {row[0] for row in dataset.tables.find("degrees", own) if row[1 + incoming] > most}
+            others = [(iri,) for iri in own - hubs]
             yield from _select(dataset, "?o" if incoming else "?s", others)
             pairs = [
                 (hub, other) for hub, outgoing, other in dataset.tables.find("highlights", hubs) if outgoing != incoming
@@ -148,8 +149,9 @@ class Reader:
 
     def degrees(self, iris: Iterable[str]) -> dict[str, Degree]:
         degrees = dict.fromkeys(iris, Degree())
-        for dataset in self._graphs if degrees else ():
-            for iri, outgoing, incoming in dataset.tables.find("degrees", degrees):
+        for dataset in self._graphs:
+            own = (iri for iri in degrees if not iri.startswith(dataset.foreign_namespaces))
+            for iri, outgoing, incoming in dataset.tables.find("degrees", own):
                 degrees[iri] = Degree(degrees[iri].outgoing + outgoing, degrees[iri].incoming + incoming)
         return degrees
 
