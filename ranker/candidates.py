@@ -25,7 +25,7 @@ _BROAD_CLASS = re.compile(
     r"|populated_?place|settlement|country|office_?holder)(?:_?\d+)?)$"
 )
 _BOOKKEEPING_WORDS = re.compile(
-    r"\b(?:id|code|see also|name|image|caption|website|homepage|url|align|colou?r|size|type)$"
+    r"\b(?:id|code|see also|name|image|caption|website|homepage|url|align|colou?r|size|type|order)$|\d"
 )
 
 

@@ -25,7 +25,7 @@ _SELF_EVIDENT = 0.6  # as in `the Parliament of India is in India`
 _COMMON_KNOWLEDGE = 0.6  # about a famous entity, and leading away from the document
 _UNCURATED, _RAW = 0.6, 0.75  # a predicate without a sentence pattern; one that is only as typed in an infobox
 _TYPE, _TRIVIAL = 0.25, 0.02
-_SAME_PAIR, _SAME_ENTITY, _SAME_RELATION = 0.005, 0.95, 0.5  # for each fact above that shares it
+_SAME_PAIR, _SAME_RELATION, _SAME_ENTITY, _SAME_KIND = 0.005, 0.5, 0.97, 0.96  # for each fact above that shares it
 
 
 def worth(scene: Scene, fans: Mapping[str, Fan], weights: Weights) -> list[float]:
@@ -61,7 +61,12 @@ def varied(scene: Scene, scores: Sequence[float], top: int) -> list[tuple[int, f
         relations = [
             ((end, relation), _SAME_PAIR if each.is_value else _SAME_RELATION if is_tangent else 1) for end in each.ends
         ]
-        return [(frozenset(each.ends), _SAME_PAIR), *((end, _SAME_ENTITY) for end in each.ends), *relations]
+        return [
+            (frozenset(each.ends), _SAME_PAIR),
+            *((end, _SAME_ENTITY) for end in each.ends),
+            *relations,
+            ((relation,), _SAME_KIND),
+        ]
 
     while left and len(chosen) < top:
         best, best_score = left[0], 0.0
@@ -80,7 +85,7 @@ def varied(scene: Scene, scores: Sequence[float], top: int) -> list[tuple[int, f
 def _informativeness(candidate: Candidate, fans: Mapping[str, Fan], weights: Weights) -> float:
     """A predicate says the more, the fewer entities it pairs with each one: `capital` much, `gender` nothing."""
     if candidate.merit is not None:
-        return candidate.merit
+        return float(candidate.merit**1.7)  # a stray remark must not outrank a curated fact about a minor entity
     first = candidate.spellings[0]
     if first.is_literal:
         return utility.of_fact(weights, first.predicate, first.object)

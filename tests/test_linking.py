@@ -7,7 +7,7 @@ dbr:Paris a dbo:City ; dbo:country dbr:France . dbr:France a dbo:Country ; dbo:d
 <http://dbpedia.org/resource/Paris,_Texas> a dbo:City ; dbo:isPartOf dbr:Texas ; :near dbr:Dallas .
 dbr:Police a dbo:Band . dbr:President :is :Office . dbr:Senate :is :Chamber . dbr:French_Senate :of dbr:France .
 dbr:Ann_Lee a dbo:Person . dbr:Lee a dbo:City . dbr:Zed a dbo:Film . dbr:Free_Trade_Union :of dbr:France .
-""" + "".join(f":a{n} :in dbr:France . :b{n % 9} :in dbr:Paris . " for n in range(160))
+""" + "".join(f":a{n} :in dbr:France, dbr:Texas, dbr:Dallas . :b{n % 9} :in dbr:Paris . " for n in range(160))
 
 
 def linked(graph, text):

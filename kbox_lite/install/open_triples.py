@@ -27,7 +27,7 @@ _NAME = re.compile(r"(?:[Tt]he )?[^\Wa-z_\d][\w.'’&-]*(?: (?:(?:of|de|van|von|
 # What cannot be understood away from its document.
 _IN_NEED_OF_CONTEXT = re.compile(
     r"\b(?:this|these|that|those|such|other|another|same|also|then|now|later|here|there|it|them|him|one|a|an|the)$"
-    r"|\b(?:this|these|those|such|same|latter|former|then|now|later|still|again|here|there|it|them|they|him|we|you)\b"
+    r"|\b(?:this|these|those|such|same|latter|former|then|now|later|still|again|here|there|its?|them|they|him|we|you)\b"
 )
 
 
