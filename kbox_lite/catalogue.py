@@ -9,7 +9,7 @@ import msgspec
 
 from kbox_lite.errors import InputError
 from kbox_lite.manifest import Kind
-from kbox_lite.vocabulary import Role
+from kbox_lite.vocabulary import Role, Vocabulary
 
 PACKAGE = Path(__file__).parent
 _NAME = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?")
@@ -39,6 +39,7 @@ class File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     url: str
     bytes: int | None = None
     sha256: Annotated[str, msgspec.Meta(pattern="^[0-9a-fA-F]{64}$")] | None = None
+    mirrors: tuple[str, ...] = ()
 
 
 class Release(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,6 +47,7 @@ class Release(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     download_bytes: int | None = None
     disk_bytes: int | None = None
     instructions: str | None = None
+    requires: tuple[str, ...] = ()
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,12 +65,26 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"the default version '{self.default}' is not among the versions")
 
 
-def read_catalogue(path: Path | None = None) -> dict[str, Entry]:
-    path = path or _built_in()
+def read_catalogue() -> dict[str, Entry]:
+    return parse_catalogue(_built_in(), "datasets.toml")
+
+
+def parse_catalogue(path: Path, name: str) -> dict[str, Entry]:
     try:
-        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), dict[str, Entry])
-    except (OSError, ValueError, msgspec.ValidationError) as error:
-        raise InputError(f"cannot read the catalogue {path}: {error}") from error
+        entries = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), dict[str, Entry])
+        for dataset, entry in entries.items():
+            Vocabulary([entry.roles])
+            for version, release in entry.versions.items():
+                for text in (f"{dataset}@{version}", *release.requires):
+                    if str(Reference.parse(text)) != text:
+                        raise ValueError(f"'{text}' must be in lower case, without spaces")
+    except UnicodeDecodeError as error:
+        raise InputError(f"the catalogue {name} is not UTF-8 text: save it as UTF-8") from error
+    except (OSError, ValueError, RecursionError, InputError, msgspec.ValidationError) as error:
+        raise InputError(f"cannot read the catalogue {name}: {error}") from error
+    if not entries:
+        raise InputError(f"the catalogue {name} has no datasets")
+    return entries
 
 
 def _built_in() -> Path:

@@ -1,5 +1,11 @@
 """One installed dataset: an immutable folder, opened read-only and only as far as needed."""
 
+import hashlib
+import os
+import sys
+import weakref
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -8,8 +14,11 @@ from typing import TYPE_CHECKING
 from pyoxigraph import Store
 
 from kbox_lite.errors import KBoxError
-from kbox_lite.manifest import Kind, Manifest, read_manifest
+from kbox_lite.manifest import MANIFEST, Kind, Manifest, parse_manifest
 from kbox_lite.terms import ENTITY_NAMESPACES
+
+if sys.platform != "win32":
+    import fcntl
 
 if TYPE_CHECKING:
     from kbox_lite.tables import Tables
@@ -17,12 +26,16 @@ if TYPE_CHECKING:
 STORE = "store"
 TABLES = "tables.duckdb"
 VECTORS = "vectors.npy"
+FILES = "files"
 REJECTS = "rejects.jsonl"
+RETIRED = "retired"  # marks a removed dataset that a reader still holds
+_REMEDY = "install it again with --force"
 
 
 class Dataset:
     def __init__(self, name: str, version: str, build: int, path: Path) -> None:
         self.name, self.version, self.build, self.path = name, version, build, path
+        self._releases: list[Callable[[], object]] = []
 
     def __repr__(self) -> str:
         return f"<Dataset {self.id}>"
@@ -35,9 +48,48 @@ class Dataset:
     def id(self) -> str:
         return f"{self.name}@{self.version}"
 
+    @property
+    def fingerprint(self) -> str:
+        """Differs between any two installs, even where a build number is used again."""
+        try:
+            return f"{self.path.name}/{self.manifest.installed.isoformat()}"
+        except KBoxError:
+            return self.path.name
+
     @cached_property
     def manifest(self) -> Manifest:
-        return read_manifest(self.path, self.id)
+        try:
+            return parse_manifest((self.path / MANIFEST).read_bytes(), self.id, _REMEDY)
+        except OSError as error:
+            raise KBoxError(f"cannot read {self.id} ({error}): {_REMEDY}") from error
+
+    def hold(self, exclusively: bool = False) -> bool:
+        """Keeps the folder from being deleted until `close`. False if it is gone, or if others hold it."""
+        if sys.platform == "win32":  # which deletes no folder that has open files
+            return self.path.exists()
+        try:
+            descriptor = os.open(self.path, os.O_RDONLY)
+        except FileNotFoundError:
+            return False
+        self._releases.append(weakref.finalize(self, os.close, descriptor))
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if exclusively else fcntl.LOCK_SH)
+            return self.path.exists()
+        return False
+
+    def verify(self) -> None:
+        def fault(name: str) -> str | None:
+            path, stored = self.path / name, self.manifest.files[name]
+            if not path.is_file():
+                return f"{name} is missing"
+            return (
+                None if (path.stat().st_size, sha256(path)) == (stored.bytes, stored.sha256) else f"{name} has changed"
+            )
+
+        with ThreadPoolExecutor() as pool:
+            if faults := list(filter(None, pool.map(fault, self.manifest.files))):
+                more = f", and {len(faults) - 1} more files" if len(faults) > 1 else ""
+                raise KBoxError(f"{self.id} is damaged ({faults[0]}{more}): {_REMEDY}")
 
     @cached_property
     def store(self) -> Store:
@@ -47,7 +99,7 @@ class Dataset:
         try:
             return Store.read_only(str(self.path / STORE))
         except (OSError, RuntimeError) as error:
-            raise KBoxError(f"cannot open {self.id} ({error}): install it again with --force") from error
+            raise KBoxError(f"cannot open {self.id} ({error}): {_REMEDY}") from error
 
     @cached_property
     def tables(self) -> "Tables":
@@ -68,6 +120,13 @@ class Dataset:
         self.__dict__.pop("store", None)  # a store closes with its last reference
         if tables := self.__dict__.pop("tables", None):
             tables.close()
+        while self._releases:
+            self._releases.pop()()
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def allow_many_open_files() -> None:

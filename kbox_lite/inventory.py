@@ -39,14 +39,16 @@ class Info(msgspec.Struct, frozen=True, kw_only=True):
     quads: int
     sentences: int
     vectors: int
+    files: int
     repaired_lines: int
     rejected_lines: int
     sources: list[Source]
+    packed_from: list[Source]
     top_classes: dict[str, int]
     top_predicates: dict[str, int]
 
 
-def listings(installed: Sequence[Dataset], catalogue: dict[str, Entry]) -> list[Listing]:
+def listings(installed: Sequence[Dataset], unions: Sequence[Dataset], catalogue: dict[str, Entry]) -> list[Listing]:
     present = {dataset.id for dataset in installed}
     offered = [
         Listing(name, version, False, entry.kind, entry.licence, entry.description, None, release.disk_bytes)
@@ -54,18 +56,19 @@ def listings(installed: Sequence[Dataset], catalogue: dict[str, Entry]) -> list[
         for version, release in entry.versions.items()
         if f"{name}@{version}" not in present
     ]
-    return [*map(_listing, sorted(installed, key=lambda dataset: dataset.id)), *offered]
+    return [*map(_listing, sorted(installed, key=lambda dataset: dataset.id)), *map(_listing, unions), *offered]
 
 
 def describe_installed(dataset: Dataset) -> Info:
     manifest = dataset.manifest
+    has_tables = manifest.kind is not Kind.FILES
     try:
         fields = msgspec.structs.asdict(manifest) | msgspec.structs.asdict(manifest.counts)
         return Info(
             **{name: value for name, value in fields.items() if name in Info.__struct_fields__},
             path=str(dataset.path),
-            top_classes=dataset.tables.class_counts(_TOP),
-            top_predicates=dataset.tables.predicate_counts(_TOP),
+            top_classes=dataset.tables.class_counts(_TOP) if has_tables else {},
+            top_predicates=dataset.tables.predicate_counts(_TOP) if has_tables else {},
         )
     finally:
         dataset.close()
@@ -77,4 +80,4 @@ def _listing(dataset: Dataset) -> Listing:
     except KBoxError as error:  # one unreadable dataset must not hide the others
         return Listing(dataset.name, dataset.version, True, description=str(error))
     details = about.kind, about.licence, about.description, about.counts.triples, about.disk_bytes
-    return Listing(dataset.name, dataset.version, True, *details)
+    return Listing(about.name, about.version, True, *details)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from kbox_lite.errors import KBoxError
+from kbox_lite.errors import InputError, KBoxError
 from kbox_lite.vocabulary import Role
 
 FORMAT_VERSION = 1
@@ -39,12 +39,18 @@ class Counts(msgspec.Struct):
     quads: int = 0
     sentences: int = 0
     vectors: int = 0
+    files: int = 0
     repaired_lines: int = 0
     rejected_lines: int = 0
 
     def __str__(self) -> str:
-        sizes = {"sentences": self.sentences, "vectors": self.vectors, "triples": self.triples}
+        sizes = {"sentences": self.sentences, "vectors": self.vectors, "triples": self.triples, "files": self.files}
         return ", ".join(f"{size:,} {unit}" for unit, size in sizes.items() if size)
+
+
+class StoredFile(msgspec.Struct, frozen=True, array_like=True):
+    bytes: int
+    sha256: str
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -54,13 +60,16 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     kind: Kind
     description: str
     licence: str
-    homepage: str | None
-    sample: bool
-    roles: dict[Role, list[str]]
+    homepage: str | None = None
+    sample: bool = False
+    roles: dict[Role, list[str]] = {}
     installed: datetime
     sources: list[Source]
+    packed_from: list[Source] = []  # what went into the pack that it was installed from
+    members: list[str] = []  # of a union: their fingerprints
     counts: Counts
     disk_bytes: int
+    files: dict[str, StoredFile]
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self)))
@@ -70,14 +79,12 @@ class _AnyFormat(msgspec.Struct):
     format: int
 
 
-def read_manifest(folder: Path, name: str) -> Manifest:
+def parse_manifest(content: bytes, name: str, remedy: str) -> Manifest:
     try:
-        content = (folder / MANIFEST).read_bytes()
         version = msgspec.json.decode(content, type=_AnyFormat).format
         if version > FORMAT_VERSION:
-            raise KBoxError(
-                f"{name} is stored in format {version}, and this kbox reads up to {FORMAT_VERSION}: upgrade kbox-lite"
-            )
+            newest = f"this kbox reads up to {FORMAT_VERSION}"
+            raise KBoxError(f"{name} is stored in format {version}, and {newest}: upgrade kbox-lite")
         return msgspec.json.decode(content, type=Manifest)
-    except (OSError, msgspec.DecodeError) as error:
-        raise KBoxError(f"{name} is damaged ({error}): install it again with --force") from error
+    except msgspec.DecodeError as error:
+        raise InputError(f"{name} is damaged ({error}): {remedy}") from error

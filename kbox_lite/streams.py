@@ -10,17 +10,17 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from kbox_lite.errors import InputError
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 Stream = io.BufferedReader
 BUFFER_BYTES = 1 << 20
@@ -47,6 +47,42 @@ _DAMAGE = (
 
 def buffered(file: Any) -> Stream:
     return io.BufferedReader(file, BUFFER_BYTES)
+
+
+def from_chunks(chunks: Iterable[bytes]) -> Stream:
+    return buffered(_Chunks(iter(chunks)))
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._current = filter(None, chunks), io.BytesIO()
+
+    def readinto(self, buffer: Any) -> int:
+        if not (count := self._current.readinto(buffer)):
+            self._current = io.BytesIO(next(self._chunks, b""))
+        return count or self._current.readinto(buffer)
+
+    def readable(self) -> bool:
+        return True
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is whole."""
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with unfinished.open("wb") as file:
+            yield file
+        unfinished.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def public_url(location: str) -> str:
+    """Without the password or the signed query that a URL can carry."""
+    return re.sub(r"(?<=://)[^/?#]*@|[?#].*", "", location) if "://" in location else location
 
 
 def decompressed(stream: Stream) -> Stream:

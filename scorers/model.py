@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from kbox_lite.errors import InputError, NotFoundError
+from kbox_lite.streams import replacing
 from scorers.background import Background
 
 FORMAT_VERSION = 1
@@ -33,9 +34,8 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     def save(self, path: str | Path) -> None:
         path = Path(path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_name(f".{path.name}.part")
-        unfinished.write_bytes(msgspec.json.encode(self).replace(b"]],", b"]],\n") + b"\n")
-        unfinished.replace(path)
+        with replacing(path) as file:
+            file.write(msgspec.json.encode(self).replace(b"]],", b"]],\n") + b"\n")
 
     @staticmethod
     def load(path: str | Path) -> "Model":

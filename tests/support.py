@@ -1,8 +1,11 @@
 """Sample data and a loopback file server."""
 
 import hashlib
+import io
 import re
+import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -19,6 +22,22 @@ def turtle(text):
 
 def ntriples(count, start=0):
     return "".join(f'<{EX}s{n}> <{EX}p> "value {n}" .\n' for n in range(start, start + count)).encode()
+
+
+def zipped(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def tarred(members):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()
 
 
 def triples(box, name):
@@ -39,6 +58,7 @@ class FileServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.faults, self.requests = {}, [], []
+        self.media_type, self.last_path = "application/octet-stream", ""
         self.honours_ranges = self.sends_etags = True
 
     def __enter__(self):
@@ -67,6 +87,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, name = self.server, self.path[1:].partition("?")[0]
         server.requests.append((name, self.headers.get("Range")))
+        server.last_path = self.path
         fault = server.faults.pop(0) if server.faults else None
         body = server.files.get(name)
         if isinstance(fault, int) or body is None:
@@ -86,7 +107,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, status, headers, body=b"", cut=None):
         self.send_response(status)
-        for name, value in (headers | {"Content-Length": len(body)}).items():
+        for name, value in (headers | {"Content-Length": len(body), "Content-Type": self.server.media_type}).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(cut(body) if cut else body)

@@ -58,14 +58,15 @@ def test_an_entry_can_add_to_the_vocabulary(write, tmp_path):
         roles = {{ label = ["{EX}calledBy"] }}
         versions.1.files = [{{ url = "{graph.as_uri()}" }}]
     """
-    KBox(tmp_path / "home", write("datasets.toml", entry)).install("team")
+    KBox(tmp_path / "home").add_catalogue(write("datasets.toml", entry))
+    KBox(tmp_path / "home").install("team")
     (match,) = KBox(tmp_path / "home").open().lookup("nickname")
     assert (match.iri, match.label) == (EX + "x1", "Nickname")
 
 
 def test_a_malformed_catalogue_is_named(write, tmp_path):
     with pytest.raises(KBoxError, match=r"datasets\.toml.*licence"):
-        KBox(tmp_path, write("datasets.toml", '[a]\nkind = "rdf"'))
+        KBox(tmp_path).add_catalogue(write("datasets.toml", '[a]\nkind = "rdf"'))
 
 
 @pytest.mark.network

@@ -1,6 +1,5 @@
 import pytest
-from support import triples
-from test_install_formats import zipped
+from support import triples, zipped
 
 from kbox_lite import KBoxError
 

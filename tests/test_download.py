@@ -28,7 +28,9 @@ def catalogued(server, write, tmp_path):
             default = "1"
             versions.1.files = [{{ url = "{server.serve("dump.nt", content)}", {file} }}]
         """
-        return KBox(tmp_path / "home", write("datasets.toml", entry))
+        box = KBox(tmp_path / "home")
+        box.add_catalogue(write("datasets.toml", entry))
+        return box
 
     return catalogued
 

@@ -1,13 +1,10 @@
 import bz2
 import gzip
-import io
 import lzma
-import tarfile
-import zipfile
 
 import pytest
 from pyoxigraph import RdfFormat, parse, serialize
-from support import EX, ntriples, snapshot, triples, turtle
+from support import EX, ntriples, snapshot, tarred, triples, turtle, zipped
 
 from kbox_lite import KBoxError
 from kbox_lite.streams import zstd
@@ -18,22 +15,6 @@ EXPECTED = {tuple(term.value for term in quad.triple) for quad in parse(SAMPLE, 
 
 def sample_in(syntax):
     return serialize(parse(SAMPLE, RdfFormat.TURTLE), format=syntax)
-
-
-def zipped(members):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
-def tarred(members):
-    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
-        for name, content in members.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-    return buffer.getvalue()
 
 
 PACKERS = {

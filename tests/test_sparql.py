@@ -179,3 +179,26 @@ def test_long_chains_are_refused_and_long_lists_are_not(demo):
     with pytest.raises(QueryError, match="patterns and operators"):
         demo.query(f"ASK {{ FILTER({' || '.join(['?a'] * 20_000)}) }}")
     assert demo.query(f"ASK {{ VALUES ?a {{ {'dbr:A-b.c -1.5 ' * 5000} }} }}") is True
+
+
+@pytest.mark.parametrize("query", [f"SELECT (COUNT(*) AS ?n) {ENDLESS}", f"ASK {{ {ENDLESS} FILTER(?a = STR(?j)) }}"])
+@pytest.mark.parametrize("format", ["json", "table"])
+def test_a_timeout_stops_the_query(demo_kbox, query, format):
+    assert "ran past --timeout 0.3" in demo_kbox.fails("sparql", query, "--timeout", 0.3, "--format", format)
+
+
+def test_a_remote_endpoint_gives_the_same_formats(demo_kbox, demo, server):
+    def remote(query, body, media_type, *options, **expected):
+        server.media_type = media_type
+        return demo_kbox("sparql", query, "--server", server.serve("sparql", body), *options, **expected)
+
+    solutions = demo.evaluate(CAPITAL).serialize(format=QueryResultsFormat.JSON)
+    assert remote(CAPITAL, solutions, "application/sparql-results+json").stdout == demo_kbox("sparql", CAPITAL).stdout
+    assert "PREFIX+dbo" in server.last_path.replace("%20", "+")
+    assert remote(
+        "DESCRIBE <a:a>", b"<a:a> <a:b> 1 .", "text/turtle; charset=utf-8", "--format", "table"
+    ).stdout.split()[-3:] == ["a:a", "a:b", "1"]
+    assert "cut short" in remote(CAPITAL, solutions[:-9], "application/sparql-results+json", status=1).stderr
+    assert "not SPARQL results" in remote(CAPITAL, b"<p>", "text/html", status=1).stderr
+    server.faults = [400]
+    assert "HTTP 400" in remote(CAPITAL, b"", "", status=1).stderr

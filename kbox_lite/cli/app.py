@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from kbox_lite.cli import datasets, demo, derive, entities, rank, score, sparql, train
+from kbox_lite.cli import datasets, demo, derive, entities, rank, score, sharing, sparql, train
 from kbox_lite.cli.options import HomeOption
 from kbox_lite.cli.output import say
 from kbox_lite.errors import InputError, KBoxError, QuerySyntaxError
@@ -28,6 +28,10 @@ app.command("list")(datasets.list_datasets)
 app.command()(datasets.info)
 app.command()(datasets.locate)
 app.command()(datasets.remove)
+app.command()(sharing.verify)
+app.command()(sharing.pack)
+app.command()(sharing.export)
+app.add_typer(sharing.catalogue, name="catalogue")
 app.command()(sparql.sparql)
 app.command()(entities.lookup)
 app.command()(entities.describe)

@@ -44,10 +44,12 @@ def install(
             write_json(box.info(dataset.id))
         return
     plan = box.plan(name, sources or (), kind=kind)
-    inputs = [msgspec.structs.replace(given, location=given.public_location) for given in plan.inputs]
+    inputs = [msgspec.structs.replace(given, location=given.public_location, mirrors=()) for given in plan.inputs]
     if format is ReportFormat.JSON:
         write_json(msgspec.structs.replace(plan, inputs=inputs))
     else:
+        for required in box.requirements(plan):
+            print(f"Would first install {required}")
         print(f"Would install {plan}")
         for given in inputs:
             print(f"  {given.location}")
@@ -93,7 +95,7 @@ def info(name: NameArgument, format: ReportOption = ReportFormat.TEXT, home: Hom
         ("sources", "size", "checksum"),
         [
             (source.location, readable_size(source.bytes), "verified" if source.verified else "not verified")
-            for source in about.sources
+            for source in (*about.sources, *about.packed_from)
         ],
     )
 
@@ -125,7 +127,7 @@ def _summary(about: Info) -> list[tuple[str, object]]:
         ("homepage", about.homepage),
         *(
             (unit, f"{size:,}")
-            for unit in ("triples", "quads", "sentences", "vectors")
+            for unit in ("triples", "quads", "sentences", "vectors", "files")
             if (size := getattr(about, unit))
         ),
         ("dirty lines", dirty),

@@ -2,18 +2,31 @@
 
 import os
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Annotated
 
 import typer
-from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
+from pyoxigraph import (
+    Literal,
+    NamedNode,
+    QuadParser,
+    QueryBoolean,
+    QueryResultsFormat,
+    QueryTriples,
+    RdfFormat,
+    serialize,
+)
 
 from kbox_lite import KBox
 from kbox_lite.cli.options import HomeOption, dataset_names, stop_at_once
 from kbox_lite.cli.output import say, write_table
+from kbox_lite.cli.progress import ConsoleProgress
 from kbox_lite.errors import InputError
 from kbox_lite.graph.results import Rows, plain
-from kbox_lite.graph.sparql import Evaluation
+from kbox_lite.graph.sparql import Evaluation, check_syntax, evaluate
 from kbox_lite.streams import read_text
 from kbox_lite.terms import compact
 
@@ -45,23 +58,63 @@ _FOR_TRIPLES = {
 def sparql(
     query: Annotated[str, typer.Argument(metavar="QUERY|FILE|-", help="A query, its file, or - for stdin.")] = "-",
     kb: Annotated[
-        list[str] | None, typer.Option("--kb", metavar="NAME", help="Default: the only graph installed.")
+        list[str] | None,
+        typer.Option("--kb", metavar="A,B", help="One dataset, or several for their union. Default: the only graph."),
     ] = None,
     format: Annotated[
         ResultFormat | None,
         typer.Option(case_sensitive=False, help="Default: a table on a terminal, else TSV or N-Triples."),
     ] = None,
+    server: Annotated[str | None, typer.Option(metavar="URL", help="A remote endpoint to ask instead.")] = None,
+    timeout: Annotated[
+        float | None, typer.Option(min=0.001, max=1e6, metavar="S", help="Stop after S seconds.")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Run a SELECT, ASK, CONSTRUCT or DESCRIBE query. The usual prefixes are predeclared."""
     stop_at_once()
+    if server and kb:
+        raise InputError("--server and --kb each say where to ask: give one of them")
+    if server:
+        from kbox_lite.graph.remote import query_server
+
+        text = _query_text(query)
+        with _time_limit(timeout), query_server(server, text) as results:
+            _write(results, format)
+        return
     box = KBox(home)
-    with box.open(*dataset_names(kb)) if kb else box.open_only_graph() as graph:
-        results = graph.evaluate(_query_text(query))
-        if format is ResultFormat.TABLE or (format is None and sys.stdout.isatty()):
-            _write_table(results)
-        else:
-            _serialize(results, format)
+    with box.open(*dataset_names(kb), progress=ConsoleProgress()) if kb else box.open_only_graph() as graph:
+        text = _query_text(query)
+        if len(graph.datasets) > 1:
+            with _time_limit(timeout):
+                check_syntax(text)
+        store = graph.queried.store  # building a union is not the query's time
+        with _time_limit(timeout):
+            _write(evaluate(store, text), format)
+
+
+@contextmanager
+def _time_limit(seconds: float | None) -> Iterator[None]:
+    """Ends the process, since nothing can interrupt the store."""
+
+    def give_up() -> None:
+        say(f"error: the query ran past --timeout {seconds:g}, and any results above are incomplete")
+        os._exit(1)
+
+    timer = threading.Timer(seconds or 0, give_up)
+    if seconds:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _write(results: Evaluation | QuadParser, format: ResultFormat | None) -> None:
+    if format is ResultFormat.TABLE or (format is None and sys.stdout.isatty()):
+        _write_table(results)
+    else:
+        _serialize(results, format)
 
 
 def _query_text(given: str) -> str:
@@ -73,13 +126,15 @@ def _query_text(given: str) -> str:
     return given
 
 
-def _serialize(results: Evaluation, format: ResultFormat | None) -> None:
-    offered = _FOR_TRIPLES if isinstance(results, QueryTriples) else _FOR_SOLUTIONS
+def _serialize(results: Evaluation | QuadParser, format: ResultFormat | None) -> None:
+    offered = _FOR_TRIPLES if isinstance(results, QueryTriples | QuadParser) else _FOR_SOLUTIONS
     format = format or next(iter(offered))
     if format not in offered:
         raise InputError(f"this kind of query has no {format} format: choose table, {', '.join(offered)}")
     sys.stdout.flush()
-    if isinstance(results, QueryTriples):
+    if isinstance(results, QuadParser):
+        serialize((quad.triple for quad in results), sys.stdout.buffer, _FOR_TRIPLES[format])
+    elif isinstance(results, QueryTriples):
         results.serialize(sys.stdout.buffer, _FOR_TRIPLES[format])
     else:
         results.serialize(sys.stdout.buffer, _FOR_SOLUTIONS[format])
@@ -87,7 +142,7 @@ def _serialize(results: Evaluation, format: ResultFormat | None) -> None:
         print()
 
 
-def _write_table(results: Evaluation) -> None:
+def _write_table(results: Evaluation | QuadParser) -> None:
     if isinstance(results, QueryBoolean):
         print(str(bool(results)).lower())
         return

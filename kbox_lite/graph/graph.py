@@ -1,18 +1,19 @@
 """The Python API of queries, lookups and descriptions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import msgspec
 from pyoxigraph import QueryBoolean
 
-from kbox_lite.errors import KBoxError, NotFoundError
+from kbox_lite.dataset import Dataset
+from kbox_lite.errors import NotFoundError
 from kbox_lite.graph import entities, texts
 from kbox_lite.graph.entities import Entity, Match
 from kbox_lite.graph.reader import Reader
 from kbox_lite.graph.results import Rows
-from kbox_lite.graph.sparql import Evaluation, evaluate
+from kbox_lite.graph.sparql import Evaluation, check_syntax, evaluate
 from kbox_lite.manifest import Kind
 from kbox_lite.sentences import Passage
 
@@ -44,8 +45,12 @@ class Description(msgspec.Struct, frozen=True):
 
 
 class Graph(Reader):
+    def __init__(self, datasets: Sequence[Dataset], combine: Callable[[Sequence[Dataset]], Dataset]) -> None:
+        super().__init__(datasets)
+        self._combine = combine
+
     def __reduce__(self) -> tuple[object, ...]:
-        return Graph, (self.datasets,)
+        return Graph, (self.datasets, self._combine)
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +59,7 @@ class Graph(Reader):
         self.close()
 
     def close(self) -> None:
-        for dataset in self.datasets:
+        for dataset in (*self.datasets, *filter(None, [self.__dict__.pop("queried", None)])):
             dataset.close()
 
     def query(self, sparql: str) -> Rows | bool:
@@ -64,10 +69,15 @@ class Graph(Reader):
 
     def evaluate(self, sparql: str) -> Evaluation:
         """pyoxigraph's own results, which serialise themselves in the W3C formats."""
-        if len(self.datasets) != 1:
-            names = ", ".join(dataset.id for dataset in self.datasets)
-            raise KBoxError(f"a SPARQL query runs on one dataset: choose one of {names}")
-        return evaluate(self.datasets[0].store, sparql)
+        if len(self.datasets) > 1 and "queried" not in self.__dict__:
+            check_syntax(sparql)  # before a union is built for it
+        return evaluate(self.queried.store, sparql)
+
+    @cached_property
+    def queried(self) -> Dataset:
+        """The one dataset, or the union of those that have triples, which is built when first needed."""
+        members = [each for each in self.datasets if each.manifest.kind not in (Kind.VECTORS, Kind.FILES)]
+        return self._combine(members) if len(members) > 1 else (members or self.datasets)[0]
 
     def lookup(self, text: str, limit: int = 10, *, near: bool = True) -> list[Match]:
         """Entities by name or alias, the most prominent first; near misses when nothing matches."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from pyoxigraph import Literal, NamedNode, QuerySolution, QuerySolutions, QueryTriples, Triple
+from pyoxigraph import Literal, NamedNode, QuadParser, QuerySolution, QuerySolutions, QueryTriples, Triple
 
 from kbox_lite.errors import KBoxError
 from kbox_lite.terms import PREFIXES
@@ -23,8 +23,8 @@ _NATIVE: dict[str, Any] = {
 class Rows:
     """A stream of pyoxigraph solutions (SELECT) or triples (CONSTRUCT, DESCRIBE). It can be read once."""
 
-    def __init__(self, results: QuerySolutions | QueryTriples) -> None:
-        self._results = results
+    def __init__(self, results: QuerySolutions | QueryTriples | QuadParser) -> None:
+        self._results = (quad.triple for quad in results) if isinstance(results, QuadParser) else results
         self.columns = (
             [variable.value for variable in results.variables]
             if isinstance(results, QuerySolutions)

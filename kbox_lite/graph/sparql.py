@@ -22,6 +22,20 @@ _PADDING = 32  # more than the longest keyword
 
 
 def evaluate(store: Store, query: str) -> Evaluation:
+    _check_limits(query)
+    try:
+        return store.query(query, prefixes=PREFIXES)
+    except SyntaxError:
+        raise _explained(query) from None
+    except RuntimeError as error:
+        raise QueryError(f"cannot evaluate the query: {error}") from error
+
+
+def check_syntax(query: str) -> None:
+    evaluate(Store(), query)
+
+
+def _check_limits(query: str) -> None:
     if re.search("[\ud800-\udfff]", query):
         raise QueryError("the query is not UTF-8 text")
     tokens = _TOKEN.findall(query)
@@ -33,12 +47,6 @@ def evaluate(store: Store, query: str) -> Evaluation:
         )
     if _uses_service(query):
         raise QueryError("SERVICE is refused, because queries stay offline: install that data instead")
-    try:
-        return store.query(query, prefixes=PREFIXES)
-    except SyntaxError:
-        raise _explained(query) from None
-    except RuntimeError as error:
-        raise QueryError(f"cannot evaluate the query: {error}") from error
 
 
 def _uses_service(query: str) -> bool:

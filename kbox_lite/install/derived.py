@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from kbox_lite.catalogue import Reference
 from kbox_lite.dataset import TABLES, Dataset
@@ -9,7 +10,7 @@ from kbox_lite.errors import InputError
 from kbox_lite.home import Home
 from kbox_lite.install.plan import LOCAL_VERSION, Plan
 from kbox_lite.install.publish import publish
-from kbox_lite.manifest import Counts, Kind, Source
+from kbox_lite.manifest import Counts, Kind
 from kbox_lite.progress import Progress
 from kbox_lite.sentences import Passage
 
@@ -26,11 +27,11 @@ def embed(
     from kbox_lite.install.database import writing
     from kbox_lite.install.vectors import store_vectors, train_skip_gram
 
-    def fill(folder: Path, scratch: Path) -> tuple[list[Source], Counts]:
+    def fill(folder: Path, scratch: Path) -> dict[str, Any]:
         texts = ((passage.title, passage.text) for passage in passages)
         vectors = train_skip_gram(texts, dimensions, epochs, scratch, progress)
         with writing(folder / TABLES, scratch) as engine:
-            return [], Counts(vectors=store_vectors(vectors, folder, engine))
+            return {"counts": Counts(vectors=store_vectors(vectors, folder, engine))}
 
     return publish(home, _plan(source, name, Kind.VECTORS, "Skip-Gram vectors trained on"), fill, progress)
 
@@ -42,8 +43,8 @@ def derive_concepts(
 
     plan = _plan(source, name, Kind.CONCEPTS, "Is-a pairs found by pattern in")
 
-    def fill(folder: Path, scratch: Path) -> tuple[list[Source], Counts]:
-        return [], Build(plan, folder, scratch, False, progress).from_passages(passages)
+    def fill(folder: Path, scratch: Path) -> dict[str, Any]:
+        return {"counts": Build(plan, folder, scratch, False, progress).from_passages(passages)}
 
     return publish(home, plan, fill, progress)
 

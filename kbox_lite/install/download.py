@@ -86,6 +86,11 @@ class _Transfer:
                 for chunk in response.iter_raw():
                     done += file.write(chunk)
                     report(done, total)
+                    if done > (self.source.most_bytes or self.source.bytes or done):
+                        self.part.unlink()
+                        raise self._failed(
+                            f"it has more than the {self.source.most_bytes or self.source.bytes:,} bytes expected"
+                        )
         if total is not None and done < total:
             raise _PassingFault(f"the server sent {done:,} of {total:,} bytes")
 

@@ -4,6 +4,9 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
+from kbox_lite.dataset import sha256
 from kbox_lite.errors import DownloadError
 from kbox_lite.install.plan import Input
 from kbox_lite.manifest import Source
@@ -17,40 +20,45 @@ class Fetched(NamedTuple):
 
     def distrust(self) -> None:
         """Drops a download that proved unreadable, unless a checksum says that it is as published."""
-        if self.input.is_remote and not self.source.verified:
+        if self.source.location.lower().startswith(("http://", "https://")) and not self.source.verified:
             self.path.unlink(missing_ok=True)
 
 
 def fetch(wanted: Input, downloads: Path, recheck: bool, progress: Progress) -> Fetched:
+    """From its address, or else from the first of its mirrors that has the right bytes."""
+    for at, location in enumerate((wanted.location, *wanted.mirrors)):
+        try:
+            path, source = _checked(msgspec.structs.replace(wanted, location=location), downloads, recheck, progress)
+            return Fetched(wanted, path, msgspec.structs.replace(source, signature=signature(wanted)))
+        except DownloadError as error:
+            if at == len(wanted.mirrors):
+                raise
+            progress.note(f"{str(error).rpartition(': ')[0]}; trying a mirror")
+    raise AssertionError
+
+
+def _checked(wanted: Input, downloads: Path, recheck: bool, progress: Progress) -> tuple[Path, Source]:
     if wanted.is_remote:
         from kbox_lite.install.download import download  # httpx is slow to import
 
         path = download(wanted, downloads, recheck, progress)
-    else:
-        path = Path(wanted.location)
-    status, checksum = path.stat(), sha256(path)
+    elif not (path := Path(wanted.location)).is_file():
+        raise DownloadError(f"{wanted.location} does not exist: check the catalogue")
+    size, checksum = path.stat().st_size, sha256(path)
     problem = None
-    if wanted.is_remote and wanted.bytes not in (None, status.st_size):
-        problem = f"has {status.st_size:,} bytes, not the catalogue's {wanted.bytes:,}"
+    if wanted.is_remote and wanted.bytes not in (None, size):
+        problem = f"has {size:,} bytes, not the catalogue's {wanted.bytes:,}"
     if wanted.sha256 not in (None, checksum):
         problem = f"has the SHA-256 checksum {checksum}, not the catalogue's {wanted.sha256}"
     if problem:
         if wanted.is_remote:
             path.unlink()
-        raise DownloadError(
-            f"{wanted.public_location} {problem}: try again, or pass the URL to --from if you trust the change"
-        )
-    stamp = signature(wanted)
-    return Fetched(wanted, path, Source(wanted.public_location, status.st_size, checksum, bool(wanted.sha256), stamp))
+        raise DownloadError(f"{wanted.public_location} {problem}: try again, or use --from if you trust the change")
+    return path, Source(wanted.public_location, size, checksum, bool(wanted.sha256))
 
 
 def signature(wanted: Input) -> str:
     """A quick way to know an input again: a URL is taken to keep its content, and a file until it is touched."""
-    status = None if wanted.is_remote else Path(wanted.location).stat()
+    status = Path(wanted.location).stat() if not wanted.is_remote and Path(wanted.location).exists() else None
     details = (status.st_size, status.st_mtime_ns, status.st_ctime_ns) if status else wanted.sha256
     return hashlib.sha256(ascii((wanted.location, details)).encode()).hexdigest()[:16]
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -4,12 +4,12 @@ A block that parses is passed on whole. One that does not is divided until the f
 since the parser's own recovery lets an unclosed term swallow the next line.
 """
 
-import io
 import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from itertools import chain
 
 from pyoxigraph import RdfFormat, parse
 
@@ -17,7 +17,7 @@ from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
 from kbox_lite.install.mend import mend
 from kbox_lite.install.nquads import read_whole, reason, to_nquads
-from kbox_lite.streams import MAX_LINE_BYTES, Stream, buffered, line_too_long
+from kbox_lite.streams import MAX_LINE_BYTES, from_chunks, line_too_long
 from kbox_lite.terms import LONG_STRING
 
 BLOCK_BYTES = 1 << 20
@@ -127,7 +127,9 @@ class LineReader:
         return block
 
     def _rest(self, unread: bytes, line: int) -> Iterator[bytes]:
-        stream = buffered(_Joined(self._directives + unread, self._member.stream))
+        stream = from_chunks(
+            chain([self._directives + unread], iter(partial(self._member.stream.read, BLOCK_BYTES), b""))
+        )
         return read_whole(self._member._replace(stream=stream, base_iri=self._base_iri), self._syntax, line - 1)
 
 
@@ -159,16 +161,3 @@ def _statement_ends(turtle: bytes) -> list[int]:
 
 def _ends_statement(code: bytes) -> bool:
     return code.rstrip(b" \t").removesuffix(b"\n").rstrip(b" \t").endswith(b".")
-
-
-class _Joined(io.RawIOBase):
-    """Bytes that were already read, followed by the stream that they came from."""
-
-    def __init__(self, head: bytes, tail: Stream) -> None:
-        self._head, self._tail = io.BytesIO(head), tail
-
-    def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or self._tail.readinto(buffer)
-
-    def readable(self) -> bool:
-        return True

@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-import indexed_bzip2
-
 from kbox_lite.errors import InputError
 from kbox_lite.install.fetch import Fetched
 from kbox_lite.progress import Report
@@ -32,22 +30,28 @@ def read_members(file: Fetched, report: Report, read: Callable[[Member], None]) 
     """Calls `read` on each file inside, in order."""
     given = file.input
     base_iri = quote(given.public_location, safe=":/%@!$&'()*+,;=[]") if given.is_remote else file.path.as_uri()
-    with reading(given.name), _open(file.path, report) as stream:
+    with reading(given.name), open_reported(file.path, report) as stream:
         for member in _unpacked(Member(given.name, stream, given.named, base_iri), MAX_ARCHIVE_DEPTH):
             with reading(member.name):
                 read(member)
 
 
+def archive_entries(stream: Stream, name: str) -> Iterator[tuple[str, Any]] | None:
+    """The names and contents of a zip's or a tar's files, or None for anything else."""
+    head = stream.peek()
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zipped(stream, name)
+    return _tarred(stream) if head[257:263] in (b"ustar\0", b"ustar ") else None
+
+
 def _unpacked(member: Member, depth_left: int) -> Iterator[Member]:
     stream = decompressed(member.stream)
-    head = stream.peek()
-    is_zip, is_tar = head.startswith((b"PK\x03\x04", b"PK\x05\x06")), head[257:263] in (b"ustar\0", b"ustar ")
-    if not (is_zip or is_tar):
+    if (entries := archive_entries(stream, member.name)) is None:
         yield member._replace(stream=stream)
         return
     if not depth_left:
         raise InputError(f"{member.name}: archives nest more than {MAX_ARCHIVE_DEPTH} deep, which is the limit")
-    for name, file in _zipped(stream, member.name) if is_zip else _tarred(stream):
+    for name, file in entries:
         if not is_hidden(name):
             inner = Member(f"{member.name}/{name}", buffered(file), False, f"{member.base_iri}/{quote(name)}")
             yield from _unpacked(inner, depth_left - 1)
@@ -78,7 +82,7 @@ def _tarred(stream: Stream) -> Iterator[tuple[str, Any]]:
         rest = stream.read(BUFFER_BYTES)
 
 
-def _open(path: Path, report: Report) -> Stream:
+def open_reported(path: Path, report: Report) -> Stream:
     with path.open("rb") as file:
         is_bzip2 = BZIP2.match(file.peek())
     return buffered(_ParallelBzip2(path, report) if is_bzip2 else _Reported(path, report))
@@ -99,6 +103,8 @@ class _ParallelBzip2(io.RawIOBase):
     """Eight times as fast as `bz2`, in which DBpedia is published, but it needs a file on disk."""
 
     def __init__(self, path: Path, report: Report) -> None:
+        import indexed_bzip2
+
         self._file = indexed_bzip2.open(str(path), parallelization=max(2, min(os.cpu_count() or 1, 4)))
         self._path, self._report, self._size = path, report, path.stat().st_size
 

@@ -41,8 +41,8 @@ def may_have_blank_nodes(block: bytes) -> bool:
     return _BLANK_NODE.search(block) is not None
 
 
-def scope_blank_nodes(block: bytes, file_number: int) -> bytes:
+def scope_blank_nodes(block: bytes, scope: str) -> bytes:
     if not may_have_blank_nodes(block):
         return block
-    prefix = b"_:f%d_" % file_number
+    prefix = f"_:{scope}_".encode()
     return _UP_TO_BLANK_NODE.sub(lambda match: match[1] + (match[2] and prefix), block)

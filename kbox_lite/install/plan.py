@@ -1,6 +1,5 @@
 """What an install will fetch, what it will cost and under which licence."""
 
-import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,7 +14,7 @@ from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.install.syntaxes import LOOSE_SUFFIXES, RDF_SUFFIXES
 from kbox_lite.manifest import Kind
 from kbox_lite.progress import readable_size
-from kbox_lite.streams import files_under, is_notice, suffix
+from kbox_lite.streams import files_under, is_notice, public_url, suffix
 from kbox_lite.vocabulary import Role
 
 LOCAL_VERSION = "local"
@@ -32,7 +31,13 @@ class Input(msgspec.Struct, frozen=True):
     location: str
     bytes: int | None = None
     sha256: str | None = None
-    named: bool = True
+    in_folder: str | None = None  # its path there
+    mirrors: tuple[str, ...] = ()
+    most_bytes: int | None = None
+
+    @property
+    def named(self) -> bool:
+        return self.in_folder is None
 
     @property
     def is_remote(self) -> bool:
@@ -45,8 +50,7 @@ class Input(msgspec.Struct, frozen=True):
 
     @property
     def public_location(self) -> str:
-        """Without the password or the signed query that a URL can carry."""
-        return re.sub(r"(?<=://)[^/?#]*@|[?#].*", "", self.location) if "://" in self.location else self.location
+        return public_url(self.location)
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
@@ -58,6 +62,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     homepage: str | None
     sample: bool
     roles: dict[Role, list[str]]
+    requires: tuple[str, ...] = ()
     inputs: list[Input]
     download_bytes: int | None
     disk_bytes: int | None
@@ -65,6 +70,10 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def reference(self) -> Reference:
         return Reference(self.name, self.version)
+
+    @property
+    def is_pack(self) -> bool:
+        return any(given.named and given.name.lower().endswith(".kbox") for given in self.inputs)
 
     def __str__(self) -> str:
         def about(size: int | None) -> str:
@@ -74,6 +83,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
         return (
             f"{self.reference} ({files}). Download: {about(self.download_bytes)}. "
             f"Disk: {about(self.disk_bytes)}. Licence: {self.licence}."
+            + f" It requires {', '.join(self.requires)}."
+            * bool(self.requires)
         )
 
 
@@ -85,21 +96,40 @@ def make_plan(
         version, release = wanted.version or LOCAL_VERSION, Release(tuple(map(File, locations)))
     else:
         version, release = _release(catalogue, wanted)
-    inputs = list({found.location: found for file in release.files for found in _inputs(file)}.values())
+    inputs = list({found.location: found for file in release.files for found in inputs_of(file)}.values())
     downloads = [found.bytes for found in inputs if found.is_remote]
+    settled_kind = _kind(wanted.name, entry, kind, inputs)
     return Plan(
         name=wanted.name,
         version=version,
-        kind=_kind(wanted.name, entry, kind, inputs),
+        kind=settled_kind,
         description=entry.description,
         licence=entry.licence,
         homepage=entry.homepage,
         sample=entry.sample and not locations,
         roles=entry.roles,
+        requires=release.requires,
         inputs=inputs,
         download_bytes=release.download_bytes if None in downloads else sum(filter(None, downloads)),
-        disk_bytes=release.disk_bytes or _disk_estimate(inputs),
+        disk_bytes=release.disk_bytes or _disk_estimate(inputs, settled_kind),
     )
+
+
+def requirements(catalogue: dict[str, Entry], plan: Plan, installed: set[str]) -> list[Plan]:
+    """A requirement without a version is met by any version."""
+    ordered: dict[str, Plan] = {}
+
+    def visit(dependent: Plan, chain: tuple[str, ...]) -> None:
+        for text in dependent.requires:
+            if not any(text in (each, each.partition("@")[0]) for each in (*installed, *ordered)):
+                required = make_plan(catalogue, Reference.parse(text), (), None)
+                if (name := str(required.reference)) in chain:
+                    raise InputError(f"the catalogue's requirements go round in a circle: {' > '.join((*chain, name))}")
+                visit(required, (*chain, name))
+                ordered[name] = required
+
+    visit(plan, (str(plan.reference),))
+    return list(ordered.values())
 
 
 def _release(catalogue: dict[str, Entry], wanted: Reference) -> tuple[str, Release]:
@@ -141,8 +171,9 @@ def _kind_by_names(inputs: list[Input]) -> Kind:
     return Kind.RDF
 
 
-def _inputs(file: File) -> list[Input]:
-    given = Input(file.url, file.bytes, file.sha256 and file.sha256.lower())
+def inputs_of(file: File, most_bytes: int | None = None) -> list[Input]:
+    mirrors = tuple(url if "://" in url and not url.startswith("file:") else str(_path(url)) for url in file.mirrors)
+    given = Input(file.url, file.bytes, file.sha256 and file.sha256.lower(), None, mirrors, most_bytes)
     if given.is_remote:
         try:
             host, _ = urlsplit(file.url).hostname, urlsplit(file.url).port
@@ -152,14 +183,18 @@ def _inputs(file: File) -> list[Input]:
             raise InputError(f"'{given.public_location}' is not a valid URL")
         return [given]
     path = _path(file.url)
-    if path.is_file():
-        return [Input(str(path), path.stat().st_size, given.sha256)]
+    if path.is_file() or (mirrors and not path.exists()):
+        return [
+            msgspec.structs.replace(given, location=str(path), bytes=path.stat().st_size if path.exists() else None)
+        ]
     if not path.is_dir():
         problem = "is not a regular file" if path.exists() else "does not exist"
         raise InputError(f"{given.public_location} {problem}: --from takes files, folders and http(s) URLs")
     if not (files := files_under(path)):
         raise InputError(f"the folder {file.url} has no files")
-    return [Input(str(member), member.stat().st_size, named=False) for member in files]
+    return [
+        Input(str(member), member.stat().st_size, in_folder=member.relative_to(path).as_posix()) for member in files
+    ]
 
 
 def _path(location: str) -> Path:
@@ -172,12 +207,15 @@ def _path(location: str) -> Path:
     return Path(location).expanduser().resolve()
 
 
-def _disk_estimate(inputs: list[Input]) -> int | None:
+def _disk_estimate(inputs: list[Input], kind: Kind) -> int | None:
     total = 0.0
     for found in inputs:
         if found.bytes is None:
             return None
         last_suffix = Path(found.name).suffix.lower()
         is_packed = last_suffix != suffix(found.name) or last_suffix in (".zip", ".tgz", ".tbz2", ".txz")
-        total += found.bytes * (_GROWTH_OF_PACKED if is_packed else _GROWTH_OF_PLAIN)
+        if kind in (Kind.FILES, Kind.VECTORS) or last_suffix == ".kbox":
+            total += found.bytes * (1 + (is_packed or last_suffix == ".kbox"))
+        else:
+            total += found.bytes * (_GROWTH_OF_PACKED if is_packed else _GROWTH_OF_PLAIN)
     return int(total) + 1_000_000

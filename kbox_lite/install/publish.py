@@ -1,38 +1,53 @@
-"""Installing and removing. Each happens under the name's lock, and takes effect in one rename."""
+"""Installing and removing. Each happens under the name's lock, and takes effect in one step."""
 
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
-from filelock import FileLock, Timeout
-
-from kbox_lite.dataset import REJECTS, Dataset
-from kbox_lite.errors import InputError, KBoxError
+from kbox_lite.dataset import REJECTS, RETIRED, STORE, Dataset, sha256
+from kbox_lite.errors import InputError
 from kbox_lite.home import Home
-from kbox_lite.install.fetch import fetch, sha256, signature
+from kbox_lite.install.fetch import fetch, signature
+from kbox_lite.install.files import copy_files
+from kbox_lite.install.pack import is_pack, unpack
 from kbox_lite.install.plan import Plan
-from kbox_lite.manifest import Counts, Kind, Manifest, Source
+from kbox_lite.install.workspace import check_space, move_into_place, sweep, workspace
+from kbox_lite.manifest import Kind, Manifest, StoredFile
 from kbox_lite.progress import SILENT, Progress, readable_size
 
-Fill = Callable[[Path, Path], tuple[list[Source], Counts]]  # writes a dataset into a folder, given a scratch one
+# Writes a dataset into a folder, given a scratch one, and returns the manifest's fields that only it knows.
+Fill = Callable[[Path, Path], dict[str, Any]]
 
 
 def install(home: Home, plan: Plan, strict: bool, force: bool, progress: Progress) -> Dataset:
     def present() -> Dataset | None:
         return None if force else _already_installed(home, plan, progress)
 
-    def fill(folder: Path, scratch: Path) -> tuple[list[Source], Counts]:
-        from kbox_lite.install.build import Build  # a repeat or a removal need not wait for SQLAlchemy
+    def fill(folder: Path, scratch: Path) -> dict[str, Any]:
+        if not force:
+            check_space(
+                home, (plan.download_bytes or 0) + (plan.disk_bytes or 0) - _size(home.downloads(str(plan.reference)))
+            )
+        files = [fetch(given, home.downloads(str(plan.reference)), force, progress) for given in plan.inputs]
+        fields: dict[str, Any] = {"sources": [file.source for file in files]}
+        if plan.kind is Kind.FILES and not plan.is_pack:
+            return fields | {"counts": copy_files(files, folder, progress)}
+        if packs := [file for file in files if file.input.named and (plan.is_pack or is_pack(file.path))]:
+            if len(files) > 1:
+                raise InputError(f"{packs[0].input.name} is a pack, which is a whole dataset: install it alone")
+            return unpack(packs[0], folder, progress) | fields
+        from kbox_lite.install.build import Build  # a repeat, a pack or a removal need not wait for SQLAlchemy
 
-        files = [fetch(given, home.downloads(plan.name), force, progress) for given in plan.inputs]
-        return [file.source for file in files], Build(plan, folder, scratch, strict, progress).from_files(files)
+        return fields | {"counts": Build(plan, folder, scratch, strict, progress).from_files(files)}
 
     if dataset := present():
+        if len(home.builds()) > len(home.installed()) or any(home.staging("").glob("*")):
+            sweep(home)
+        shutil.rmtree(home.downloads(str(plan.reference)), ignore_errors=True)
         return dataset
-    if plan.kind is Kind.FILES:
-        raise InputError(f"{plan.name} is of kind {plan.kind}, which kbox does not install")
     progress.note(f"Installing {plan}")
     return publish(home, plan, fill, progress, unless=present)
 
@@ -41,84 +56,70 @@ def publish(
     home: Home, plan: Plan, fill: Fill, progress: Progress, unless: Callable[[], Dataset | None] = lambda: None
 ) -> Dataset:
     """`unless` is asked once the lock is ours, since whoever held it may have done the job."""
-    with _workspace(home, plan.name, progress) as staging:
+    with workspace(home, plan.name, progress) as staging:
         if dataset := unless():
             return dataset
         folder = staging / "dataset"
         folder.mkdir()
-        _write_manifest(plan, folder, *fill(folder, staging))
-        superseded = _builds(home, str(plan.reference))
-        target = home.next_build(plan.reference)
-        target.parent.mkdir(exist_ok=True)
-        folder.rename(target)
-        _discard(superseded, staging)
-        shutil.rmtree(home.downloads(plan.name), ignore_errors=True)
-        dataset = _builds(home, str(plan.reference))[-1]
-    progress.note(_summary(dataset))
+        planned = {name: getattr(plan, name) for name in Manifest.__struct_fields__ if hasattr(plan, name)}
+        write_manifest(folder, planned | fill(folder, staging))
+        move_into_place(folder, home.next_build(plan.reference))
+        shutil.rmtree(home.downloads(str(plan.reference)), ignore_errors=True)
+        dataset = _current(home, str(plan.reference))[0]
+        progress.note(_summary(dataset))
     return dataset
 
 
+def write_manifest(folder: Path, fields: dict[str, Any]) -> None:
+    for log in (folder / STORE).glob("LOG*"):  # a diary with our paths in it
+        log.unlink()
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    if "files" not in fields:
+        with ThreadPoolExecutor() as pool:
+            fields["files"] = {
+                path.relative_to(folder).as_posix(): StoredFile(path.stat().st_size, checksum)
+                for path, checksum in zip(paths, pool.map(sha256, paths), strict=True)
+            }
+    fields.setdefault("sources", [])
+    fields.update(disk_bytes=_size(folder), installed=datetime.now(UTC))
+    Manifest(**fields).write(folder)
+
+
 def remove(home: Home, dataset: Dataset) -> None:
-    with _workspace(home, dataset.name, SILENT) as staging:
-        _discard(_builds(home, dataset.id), staging)
+    """The files go once the last reader has let go of them."""
+    with workspace(home, dataset.name, SILENT):
+        for current in _current(home, dataset.id) or [dataset]:
+            if current.path.exists():
+                (current.path / RETIRED).touch()
+        shutil.rmtree(home.downloads(dataset.id), ignore_errors=True)
 
 
 def _already_installed(home: Home, plan: Plan, progress: Progress) -> Dataset | None:
-    builds = _builds(home, str(plan.reference))
-    if not builds:
-        return None
-    manifest = builds[-1].manifest
-    checksums = {source.signature: source.sha256 for source in manifest.sources}
-    wanted = {
-        checksums.get(signature(given)) or (given.sha256 if given.is_remote else sha256(Path(given.location)))
-        for given in plan.inputs
-    }
-    if wanted != {source.sha256 for source in manifest.sources} or plan.kind != manifest.kind:
-        if plan.sample and manifest.sample:  # that of another release
-            return None
-        raise InputError(
-            f"{plan.reference} is already installed from other data: add --force to replace it, "
-            f"or keep both as {plan.name}@VERSION"
-        )
-    progress.note(f"{plan.reference} is already installed.")
-    return builds[-1]
+    for dataset in _current(home, str(plan.reference)):
+        manifest = dataset.manifest
+        checksums = {source.signature: source.sha256 for source in manifest.sources}
+        wanted = {
+            checksums.get(signature(given)) or (given.sha256 if given.is_remote else sha256(Path(given.location)))
+            for given in plan.inputs
+        }
+        is_same_kind = plan.kind == manifest.kind or bool(manifest.packed_from)
+        if wanted == {source.sha256 for source in manifest.sources} and is_same_kind:
+            progress.note(f"{plan.reference} is already installed.")
+            return dataset
+        if not (plan.sample and manifest.sample):  # else it is the sample of another release
+            raise InputError(
+                f"{plan.reference} is already installed from other data: add --force to replace it, "
+                f"or keep both as {plan.name}@VERSION"
+            )
+    return None
 
 
-@contextmanager
-def _workspace(home: Home, name: str, progress: Progress) -> Iterator[Path]:
-    """An empty staging folder that is ours alone, and is gone afterwards."""
-    lock, staging = FileLock(home.lock(name)), home.staging(name)
-    try:
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            progress.note(f"Waiting for another process that is changing {name}")
-            lock.acquire()
-        try:
-            shutil.rmtree(staging, ignore_errors=True)
-            staging.mkdir(parents=True)
-            yield staging
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-            lock.release()
-    except OSError as error:
-        raise KBoxError(f"cannot change {name} in {home.root} ({error}): nothing was changed") from error
+def _current(home: Home, dataset_id: str) -> list[Dataset]:
+    return [dataset for dataset in home.installed() if dataset.id == dataset_id]
 
 
-def _write_manifest(plan: Plan, folder: Path, sources: list[Source], counts: Counts) -> None:
-    about = {name: getattr(plan, name) for name in Manifest.__struct_fields__ if hasattr(plan, name)}
-    about["disk_bytes"] = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    Manifest(**about, installed=datetime.now(UTC).replace(microsecond=0), sources=sources, counts=counts).write(folder)
-
-
-def _builds(home: Home, dataset_id: str) -> list[Dataset]:
-    return [dataset for dataset in home.builds() if dataset.id == dataset_id]
-
-
-def _discard(builds: list[Dataset], staging: Path) -> None:
-    """Oldest first, so that an interruption never brings a superseded build back."""
-    for dataset in builds:
-        dataset.path.rename(staging / dataset.path.name)
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
 def _summary(dataset: Dataset) -> str:

@@ -8,11 +8,12 @@ from pyoxigraph import DefaultGraph, RdfFormat, parse
 
 from kbox_lite.errors import InputError
 from kbox_lite.install.faults import Faults
+from kbox_lite.install.jsoncheck import checked_json_ld
 from kbox_lite.install.lines import LineReader
 from kbox_lite.install.members import Member
 from kbox_lite.install.nquads import read_whole, scope_blank_nodes, to_nquads
 from kbox_lite.install.xmlcheck import CheckedXml
-from kbox_lite.streams import buffered
+from kbox_lite.streams import buffered, from_chunks
 
 
 def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults) -> Iterator[bytes]:
@@ -28,10 +29,13 @@ def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults) -> 
         blocks = LineReader(member, syntax, faults).blocks()
     elif syntax == RdfFormat.RDF_XML:
         blocks = read_whole(member._replace(stream=buffered(CheckedXml(member.stream, member.name))), syntax)
+    elif syntax == RdfFormat.JSON_LD:
+        content = checked_json_ld(member.stream, member.name)
+        blocks = read_whole(member._replace(stream=from_chunks([content])), syntax)
     else:
         blocks = read_whole(member, syntax)
     for block in blocks:
-        scoped = scope_blank_nodes(block, number)
+        scoped = scope_blank_nodes(block, f"f{number}")
         yield scoped
         if syntax.supports_datasets:
             yield _in_default_graph(scoped)

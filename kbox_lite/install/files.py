@@ -1,0 +1,46 @@
+"""Datasets of plain files, such as a model."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+
+from kbox_lite.dataset import FILES
+from kbox_lite.errors import InputError
+from kbox_lite.install.fetch import Fetched
+from kbox_lite.install.members import archive_entries
+from kbox_lite.manifest import Counts
+from kbox_lite.progress import Progress
+from kbox_lite.streams import BUFFER_BYTES, decompressed, reading
+
+# By name, since many model formats are zip files that must stay whole.
+_ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tbz2|txz|tar(\.\w+)?)$")
+
+
+def copy_files(files: Sequence[Fetched], folder: Path, progress: Progress) -> Counts:
+    counts = Counts()
+    for file in files:
+        name = file.input.name
+        with progress.step(f"Copying {name}"), reading(name), file.path.open("rb") as stream:
+            entries = (
+                archive_entries(decompressed(stream), name) if file.input.named and _ARCHIVE.search(name) else None
+            )
+            for inner, content in [(file.input.in_folder or name, stream)] if entries is None else entries:
+                target = inside(folder / FILES, inner, name)
+                if target.exists():
+                    raise InputError(f"two of the files are called {inner}: install them under different names")
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("wb") as copy:
+                    shutil.copyfileobj(content, copy, BUFFER_BYTES)
+                counts.files += 1
+    if not counts.files:
+        raise InputError(f"{files[0].input.name} has no files")
+    return counts
+
+
+def inside(folder: Path, name: str, archive: str) -> Path:
+    """Where a member goes. Windows paths take both kinds of slash, so this holds on every system."""
+    path = PureWindowsPath(name)
+    if path.anchor or ".." in path.parts or not path.parts or "\0" in name:
+        raise InputError(f"{archive} has the member '{name}', which would land outside the dataset: it is refused")
+    return folder.joinpath(*path.parts)
