@@ -28,5 +28,11 @@ class QuerySyntaxError(QueryError):
         super().__init__(reason, line, column, excerpt)
         self.reason, self.line, self.column, self.excerpt = reason, line, column, excerpt
 
+    @property
+    def pointer(self) -> str:
+        """Two lines: the query around the place, and a mark under it."""
+        start = max(self.column - 60, 0)
+        return f"  {self.excerpt[start : self.column + 40]}\n  {' ' * (self.column - 1 - start)}^"
+
     def __str__(self) -> str:
         return f"syntax error at line {self.line}, column {self.column}: {self.reason}"

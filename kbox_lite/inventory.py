@@ -62,16 +62,13 @@ def listings(installed: Sequence[Dataset], unions: Sequence[Dataset], catalogue:
 def describe_installed(dataset: Dataset) -> Info:
     manifest = dataset.manifest
     has_tables = manifest.kind is not Kind.FILES
-    try:
-        fields = msgspec.structs.asdict(manifest) | msgspec.structs.asdict(manifest.counts)
-        return Info(
-            **{name: value for name, value in fields.items() if name in Info.__struct_fields__},
-            path=str(dataset.path),
-            top_classes=dataset.tables.class_counts(_TOP) if has_tables else {},
-            top_predicates=dataset.tables.predicate_counts(_TOP) if has_tables else {},
-        )
-    finally:
-        dataset.close()
+    fields = msgspec.structs.asdict(manifest) | msgspec.structs.asdict(manifest.counts)
+    return Info(
+        **{name: value for name, value in fields.items() if name in Info.__struct_fields__},
+        path=str(dataset.path),
+        top_classes=dataset.tables.class_counts(_TOP) if has_tables else {},
+        top_predicates=dataset.tables.predicate_counts(_TOP) if has_tables else {},
+    )
 
 
 def _listing(dataset: Dataset) -> Listing:

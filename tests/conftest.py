@@ -1,8 +1,14 @@
+import json
 import os
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
+import httpx
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 from support import FileServer, turtle
@@ -105,3 +111,38 @@ def server(monkeypatch):
     monkeypatch.setattr("kbox_lite.install.download.FIRST_WAIT_SECONDS", 0.01)
     with FileServer() as server:
         yield server
+
+
+@contextmanager
+def serving(kbox, *options):
+    """A real `kbox serve` on a free loopback port, and a client for it."""
+    with kbox.start("serve", "--port", 0, "--format", "json", *options) as process:
+        try:
+            announcement = "".join(iter(lambda: process.stdout.readline().removesuffix("}\n"), "")) + "}"
+            with httpx.Client(base_url=json.loads(announcement)["url"], timeout=60, trust_env=False) as client:
+                client.process = psutil.Process(process.pid)
+                yield client
+        finally:
+            process.send_signal(signal.SIGINT)
+            assert "Traceback" not in process.communicate(timeout=30)[1]
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """The demo graph, and one with named graphs and hostile labels."""
+    folder = tmp_path_factory.mktemp("service")
+    box = KBox(folder / "home")
+    box.install("demo")
+    (folder / "odd.trig").write_text(
+        turtle(""":g { :a :p :b } :h { :c :p :d }
+        :Zork rdfs:label "Zork", "<img src=x onerror=alert(1)>"@en ;
+            :knows <javascript:alert(2)> ; :says "<b>hi</b>" .""")
+    )
+    box.install("odd", folder / "odd.trig")
+    with serving(Kbox(box.home.root), "--kb", "demo,odd", "--timeout", 2) as client:
+        yield client
+
+
+@pytest.fixture
+def serve(kbox):
+    return partial(serving, kbox)

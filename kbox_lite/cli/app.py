@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from kbox_lite.cli import datasets, demo, derive, entities, rank, score, sharing, sparql, train
+from kbox_lite.cli import datasets, demo, derive, entities, rank, score, serve, sharing, sparql, train
 from kbox_lite.cli.options import HomeOption
 from kbox_lite.cli.output import say
 from kbox_lite.errors import InputError, KBoxError, QuerySyntaxError
@@ -45,6 +45,7 @@ evaluate = typer.Typer(no_args_is_help=True, help="Measure the scorers or the ra
 evaluate.command("scores")(train.evaluate_scores)
 evaluate.command("ranking")(rank.evaluate_ranking)
 app.add_typer(evaluate, name="evaluate")
+app.command()(serve.serve)
 
 
 def _show_version(asked: bool) -> None:
@@ -76,11 +77,6 @@ def main() -> None:
     except (KBoxError, OSError) as error:
         say(f"error: {error}")
         if isinstance(error, QuerySyntaxError):
-            _point_at(error.excerpt, error.column)
+            for line in error.pointer.split("\n"):
+                say(line)
         sys.exit(1)
-
-
-def _point_at(line: str, column: int) -> None:
-    start = max(column - 60, 0)
-    say(f"  {line[start : column + 40]}")
-    say(f"  {' ' * (column - 1 - start)}^")

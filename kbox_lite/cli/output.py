@@ -28,7 +28,7 @@ def printable(text: str) -> str:
 
 
 def write_json(value: object) -> None:
-    print(msgspec.json.format(msgspec.json.encode(value).decode()))
+    print(msgspec.json.format(msgspec.json.encode(value).decode()), flush=True)
 
 
 def chosen(format: Format | None, piped: Format = Format.TSV) -> Format:

@@ -2,6 +2,7 @@
 
 import re
 from itertools import accumulate
+from typing import Any
 
 from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples, Store
 
@@ -21,18 +22,26 @@ _UPDATE = re.compile("(?:INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH
 _PADDING = 32  # more than the longest keyword
 
 
-def evaluate(store: Store, query: str) -> Evaluation:
+def evaluate(store: Store, query: str, base_iri: str | None = None, **dataset: Any) -> Evaluation:
+    """`dataset` takes pyoxigraph's `default_graph` and `named_graphs`."""
     _check_limits(query)
+    if _uses_service(query, base_iri):
+        raise QueryError("SERVICE is refused, because queries stay offline: install that data instead")
     try:
-        return store.query(query, prefixes=PREFIXES)
+        return store.query(query, prefixes=_used_prefixes(query), base_iri=base_iri, **dataset)
     except SyntaxError:
-        raise _explained(query) from None
+        raise _explained(query, base_iri) from None
     except RuntimeError as error:
         raise QueryError(f"cannot evaluate the query: {error}") from error
 
 
 def check_syntax(query: str) -> None:
     evaluate(Store(), query)
+
+
+def _used_prefixes(query: str) -> dict[str, str]:
+    """Declaring all of them would take longer than a point query does."""
+    return {name: namespace for name, namespace in PREFIXES.items() if f"{name}:" in query}
 
 
 def _check_limits(query: str) -> None:
@@ -45,31 +54,29 @@ def _check_limits(query: str) -> None:
         raise QueryError(
             f"the query has more than {MAX_OPERATORS:,} patterns and operators: use VALUES or IN for lists"
         )
-    if _uses_service(query):
-        raise QueryError("SERVICE is refused, because queries stay offline: install that data instead")
 
 
-def _uses_service(query: str) -> bool:
+def _uses_service(query: str, base_iri: str | None) -> bool:
     """Asks the parser itself: misspelling the word changes how far it gets only if the word is a keyword."""
     misspelled, count = re.subn("(?i)(servic)(e)", lambda word: word[1] + chr(ord(word[2]) + 12), query)
-    return count > 0 and _failure(misspelled + "\n!")[0] < _failure(query + "\n!")[0]
+    return count > 0 and _failure(misspelled + "\n!", base_iri)[0] < _failure(query + "\n!", base_iri)[0]
 
 
-def _failure(malformed: str) -> tuple[tuple[int, int], str]:
+def _failure(malformed: str, base_iri: str | None) -> tuple[tuple[int, int], str]:
     """The line and column at which the parser gives up, and its words."""
     try:
-        Store().query(malformed, prefixes=PREFIXES)
+        Store().query(malformed, prefixes=PREFIXES, base_iri=base_iri)
     except SyntaxError as error:
         place = re.match(r"error at (\d+):(\d+)", str(error))
         return ((int(place[1]), int(place[2])) if place else (1, 1)), str(error)
     raise AssertionError("the query is well-formed")
 
 
-def _explained(query: str) -> QuerySyntaxError:
+def _explained(query: str, base_iri: str | None) -> QuerySyntaxError:
     """The parser overshoots by the length of each keyword that it tries, so it is given room after each word."""
     lines = query.split("\n")
     spaced = (re.sub(r"(?<=\S)(?!\S)", " " * _PADDING, line) for line in lines)
-    (number, column), message = _failure("\n".join(spaced))
+    (number, column), message = _failure("\n".join(spaced), base_iri)
     line_words = list(re.finditer(r"\S+", lines[number - 1]))
     reached = [word for index, word in enumerate(line_words) if word.start() + index * _PADDING < column]
     at_end = number == len(lines) and column > len(lines[-1]) + len(line_words) * _PADDING

@@ -1,0 +1,57 @@
+"""`kbox serve`."""
+
+import ipaddress
+import socket
+from typing import Annotated
+
+import typer
+
+from kbox_lite import KBox, KBoxError
+from kbox_lite.cli.options import HomeOption, ReportFormat, ReportOption, dataset_names
+from kbox_lite.cli.output import say, write_json
+from kbox_lite.cli.progress import ConsoleProgress
+
+
+def serve(
+    kb: Annotated[
+        list[str] | None, typer.Option("--kb", metavar="A,B", help="Serve these, and their union. Default: everything.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8080,
+    timeout: Annotated[float, typer.Option(min=0.1, metavar="S", help="The longest that a query may run.")] = 30,
+    memory: Annotated[int, typer.Option(min=50, metavar="MB", help="For all running queries together.")] = 4000,
+    cors: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="Let this site's pages call us.")] = None,
+    allow_host: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Another name that we go by.")] = None,
+    format: ReportOption = ReportFormat.TEXT,
+    home: HomeOption = None,
+) -> None:
+    """Serve a SPARQL endpoint, a JSON API and a web page."""
+    from kbox_lite.server import app
+    from kbox_lite.server.pool import Pool
+
+    with KBox(home).open(*dataset_names(kb), progress=ConsoleProgress()) as graph, _listener(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        is_private = ipaddress.ip_address(address).is_loopback
+        names = [host, *(allow_host or ()), *(() if is_private else (socket.gethostname(),))]
+        served = app.endpoints(graph, combined=bool(kb))
+        service = app.service(graph, served, Pool(timeout, memory * 1_000_000), names, cors or ())
+        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        if not is_private:
+            say(f"Anyone who can reach {host} on port {port} can read all of these datasets, with no password.")
+        say(f"Serving {', '.join(dataset.id for dataset in graph.datasets)} at {url}/ (Ctrl-C stops)")
+        for path in served:
+            say(f"  {url}{path}")
+        if format is ReportFormat.JSON:
+            write_json({"url": url, "endpoints": [url + path for path in served]})
+        app.run(service, listener)
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        raise KBoxError(
+            f"cannot listen on {host}:{port} ({error.strerror}): choose another --port or --host"
+        ) from error

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+from support import DBR
+
+
+def test_the_api_answers_as_the_commands_do(service, demo_kbox):
+    def command(*arguments, **options):
+        return json.loads(demo_kbox(*arguments, "--format", "json", **options).stdout)
+
+    text = "Einstein came back to Ulm."
+    assert (
+        service.post("/api/rank", json={"text": text, "top": 1}).json()["facts"]
+        == command("rank", "--top", 1, stdin=text)[0]["facts"]
+    )
+    scores = service.get("/api/score", params={"subject": "Lord Byron", "predicate": "profession"}).json()
+    assert scores == command("score", "Lord Byron", "--predicate", "profession")
+    triples = [[row["subject"], row["predicate"], row["value"]] for row in scores]
+    assert service.post("/api/score", json={"triples": triples}).json() == scores
+    assert service.get("/api/lookup", params={"text": "zurich"}).json() == command("lookup", "zurich")
+    assert service.get("/api/describe", params={"entity": "Ulm"}).json() == command("describe", "Ulm")
+    assert service.post("/api/labels", json={"iris": [DBR + "Ulm", "no iri"]}).json() == {DBR + "Ulm": "Ulm"}
+
+
+def test_datasets_are_listed_without_their_paths(service, tmp_path_factory):
+    response = service.get("/api/datasets")
+    assert [(each["name"], each["endpoint"]) for each in response.json()] == [
+        ("demo", "/sparql/demo"),
+        ("odd", "/sparql/odd"),
+    ]
+    assert str(tmp_path_factory.getbasetemp()) not in response.text
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status"),
+    [
+        ("/api/describe?entity=Nobody", None, 404),
+        ("/api/score?subject=Ulm&predicate=nonsense", None, 400),
+        ("/api/lookup", None, 422),
+        ("/api/rank", {"text": "word " * 50_000}, 400),
+        ("/api/rank", {"text": "\ud800 Ulm", "top": 0}, 422),
+        ("/api/score", {"triples": [], "model": "/etc/hostname"}, 422),
+        ("/%2e%2e/api.py", None, 404),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_failures_have_a_status_and_a_cause(service, path, body, status):
+    headers = {"Content-Type": "application/json"}
+    response = service.post(path, content=json.dumps(body), headers=headers) if body else service.get(path)
+    assert response.status_code == status
+    assert response.json()["detail"]
+
+
+def test_the_openapi_document_is_whole(service):
+    response = service.get("/openapi.json")
+    document = response.json()
+    assert {f"/api/{name}" for name in ("rank", "score", "lookup", "describe", "datasets", "health")} <= document[
+        "paths"
+    ].keys()
+    assert {part.partition('"')[0] for part in response.text.split("#/components/schemas/")[1:]} <= document[
+        "components"
+    ]["schemas"].keys()
+    assert service.get("/api/health").json() == {"status": "ok"}
