@@ -71,8 +71,13 @@ def read_catalogue() -> dict[str, Entry]:
 
 def parse_catalogue(path: Path, name: str) -> dict[str, Entry]:
     try:
-        entries = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), dict[str, Entry])
-        for dataset, entry in entries.items():
+        entries = {}
+        for dataset, fields in tomllib.loads(path.read_text("utf-8-sig")).items():
+            try:
+                entry = entries[dataset] = msgspec.convert(fields, Entry)
+            except msgspec.ValidationError as error:
+                hint = '; a version with a dot needs quotes, as in "1.0"' * bool(re.search(r"field `\d", str(error)))
+                raise ValueError(f"in [{dataset}], {error}{hint}") from error
             Vocabulary([entry.roles])
             for version, release in entry.versions.items():
                 for text in (f"{dataset}@{version}", *release.requires):

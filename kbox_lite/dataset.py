@@ -94,7 +94,7 @@ class Dataset:
     @cached_property
     def store(self) -> Store:
         if self.manifest.kind in (Kind.VECTORS, Kind.FILES):
-            raise KBoxError(f"{self.id} holds {self.manifest.kind}, not triples: choose a graph with --kb")
+            raise KBoxError(f"{self.id} holds {self.manifest.kind}, not triples: name another dataset")
         allow_many_open_files()
         try:
             return Store.read_only(str(self.path / STORE))

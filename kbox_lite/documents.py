@@ -62,7 +62,11 @@ def documents_in(stream: Stream, name: str) -> Iterator[Document | Unreadable]:
     ending, head = suffix(name), stream.peek().removeprefix(b"\xef\xbb\xbf").lstrip()
     if head.startswith((b"%PDF", b"PK\x03\x04", b"{\\rtf")):
         raise InputError(f"{name} is a PDF, an archive or a word processor's file: save it as text")
-    lines = text_lines(stream, input_name(name))
+    lines = text_lines(stream, input_name(name), newline="")  # spans count the file's own line ends
+    if re.match(rb'\[\s*\{\s*"', head):
+        raise InputError(f"{input_name(name)} is a JSON array: write one document on each line, as `jq -c .[]` does")
+    if ending in (*_JSON_LINES, ".json") and not head:
+        yield Document("", name)
     if ending in (*_JSON_LINES, ".json") or re.match(rb'\{\s*"', head):
         yield from _json_lines(lines, name)
         return
@@ -70,7 +74,7 @@ def documents_in(stream: Stream, name: str) -> Iterator[Document | Unreadable]:
     if ending in _MARKDOWN:
         from markdown_it import MarkdownIt
 
-        text = _prose(MarkdownIt().enable("table").render(re.sub(r"(?s)\A---\n.*?\n---\n", "", text)))
+        text = _prose(MarkdownIt().enable("table").render(re.sub(r"(?s)\A---\r?\n.*?\n---\r?\n", "", text)))
     elif ending in _HTML or re.match(rb"(?i)<(?:!doctype html|html)", head):
         text = _prose(text)
     yield Document(text, name)
@@ -84,9 +88,27 @@ def _json_lines(lines: Iterable[str], name: str) -> Iterator[Document | Unreadab
                 document = decoder.decode(line.removeprefix("\ufeff"))
             except (msgspec.DecodeError, RecursionError) as error:
                 expected = 'expected one {"id": ..., "text": ...} object on each line'
-                yield Unreadable(number, f"{input_name(name)}, line {number}: {error}; {expected}", number, line)
+                yield Unreadable(
+                    _id_in(line) or f"{name}:{number}",
+                    f"{input_name(name)}, line {number}: {error}; {expected}",
+                    number,
+                    line,
+                )
             else:
-                yield msgspec.structs.replace(document, id=number) if document.id is None else document
+                yield (
+                    msgspec.structs.replace(document, id=f"{name}:{number}") if document.id in (None, "") else document
+                )
+
+
+def _id_in(line: str) -> str | int | None:
+    try:
+        return msgspec.json.decode(line, type=_Identified).id
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+class _Identified(msgspec.Struct):
+    id: str | int
 
 
 def _prose(html: str) -> str:
@@ -99,7 +121,10 @@ def _prose(html: str) -> str:
 
 class _ProseParser(HTMLParser):
     _NOT_PROSE = frozenset(("script", "style", "nav", "footer", "template", "svg", "pre", "title", "noscript"))
-    _INLINE = frozenset("a abbr b cite code em font i mark q s small span strong sub sup time u wbr".split())  # noqa: SIM905
+    _BLOCKS = frozenset(
+        """address article aside blockquote button caption dd div dt figcaption figure h1 h2 h3 h4 h5 h6 header hr label
+        li main option p pre section summary td th""".split()  # noqa: SIM905
+    )
 
     def __init__(self) -> None:
         super().__init__()
@@ -108,11 +133,11 @@ class _ProseParser(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self._hidden += tag in self._NOT_PROSE
-        self.parts.append("" if tag in self._INLINE else " " if tag == "br" else "\0")
+        self.parts.append("\0" if tag in self._BLOCKS else " " if tag == "br" else "")
 
     def handle_endtag(self, tag: str) -> None:
         self._hidden -= self._hidden > 0 and tag in self._NOT_PROSE
-        self.parts.append("" if tag in self._INLINE or tag == "br" else "\0")
+        self.parts.append("\0" if tag in self._BLOCKS else "")
 
     def handle_data(self, data: str) -> None:
         if not self._hidden:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
@@ -13,6 +14,7 @@ TABLE_SUFFIXES = (".tsv", ".csv", ".tab", ".txt")
 _SAMPLE_LINES = 200
 _SEPARATORS = "\t;|,"
 _TAB_CELL = re.compile(r'(?:^|\t)( *"(?:[^"]|"")*" *(?=\t|$)|[^\t]*)')
+_OPENS_QUOTE, _CLOSES_QUOTE = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+$'), re.compile(r'(?:[^"\t]|"")*+"(?:\t|$)')
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -38,14 +40,24 @@ def read_rows(lines: Iterable[str], name: str, headings: Sequence[str]) -> Itera
         rows = (Row(line, cells if any(cells[:margin]) else cells[margin:]) for line, cells in rows)
     top = list(islice(rows, 10))
     for position, row in enumerate(top):
-        if columns := _header_columns(row.cells, headings):
-            for line, cells in chain(top[position + 1 :], rows):
-                if cells != row.cells:  # files joined end to end repeat their header
-                    yield Row(line, _trimmed([cells[at] if at < len(cells) else "" for at in columns]))
-            return
-        if len(row.cells) > 1 and not row.cells[0].startswith("#") and row.cells[-1].isdigit():
+        if not (columns := _header_columns(row.cells, headings)):
+            continue
+        if any(len(above.cells) >= len(row.cells) and not above.cells[0].startswith("#") for above in top[:position]):
+            if all(any(re.fullmatch(heading, name_key(cell)) for heading in headings) for cell in row.cells):
+                raise bad_row(name, row, "this looks like a header, with data above it: remove one or the other")
             break
+        for line, cells in chain(top[position + 1 :], rows):
+            if len(cells) > len(row.cells):  # for the caller to refuse
+                yield Row(line, cells + [""] * len(headings))
+            elif cells != row.cells:  # files joined end to end repeat their header
+                yield Row(line, _trimmed([cells[at] if at < len(cells) else "" for at in columns]))
+        return
     yield from chain(top, rows)
+
+
+def tidy(cell: str) -> str:
+    """One spelling for text that looks the same: composed accents, and single plain spaces."""
+    return " ".join((cell if cell.isascii() else unicodedata.normalize("NFC", cell)).split())
 
 
 def bad_row(name: str, row: Row, problem: str) -> InputError:
@@ -68,7 +80,7 @@ def _separator(sample: list[str]) -> str:
 def _split(lines: Iterator[str], name: str, separator: str) -> Iterator[Row]:
     if separator == "\t":
         # Tab-separated names keep their quotes ("Weird Al" Yankovic) unless a spreadsheet quoted them whole.
-        for number, line in enumerate(lines, 1):
+        for number, line in _logical_lines(lines):
             cells = line.split("\t")
             if cells := _trimmed(map(_unquoted, _TAB_CELL.findall(line)) if '"' in line else cells):
                 yield Row(number, cells)
@@ -80,6 +92,23 @@ def _split(lines: Iterator[str], name: str, separator: str) -> Iterator[Row]:
                 yield Row(reader.line_num, cells)
     except csv.Error as error:
         raise InputError(f"{name}, line {reader.line_num}: broken quoting ({error})") from error
+
+
+def _logical_lines(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+    """A spreadsheet quotes a cell that has a line break. A quote that the next line does not close is just text."""
+    held = None
+    for number, line in enumerate(lines, 1):
+        if held and _CLOSES_QUOTE.match(line):
+            yield held[0], f"{held[1].rstrip()} {line}"
+            held = None
+            continue
+        if held:
+            yield held
+        held = (number, line) if '"' in line and _OPENS_QUOTE.search(line) else None
+        if not held:
+            yield number, line
+    if held:
+        yield held
 
 
 def _unquoted(cell: str) -> str:

@@ -39,7 +39,7 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     start = len(text) - len(text.lstrip())
     for gap in _BREAK.finditer(text, start):
         end = gap.start(1) if gap[1] else gap.start()
-        if not gap[1] or "\n\n" in gap[1] or not _ABBREVIATION.search(text, max(end - 6, start), end):
+        if not gap[1] or gap[1].count("\n") > 1 or not _ABBREVIATION.search(text, max(end - 6, start), end):
             if end > start:
                 yield start, end
             start = gap.end()

@@ -136,9 +136,9 @@ def input_name(path: str | Path) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def text_lines(stream: Stream, name: str) -> Iterator[str]:
-    """Lines of UTF-8 text, each ending in `\\n` whatever the file's line ends."""
-    text = io.TextIOWrapper(stream, "utf-8-sig")
+def text_lines(stream: Stream, name: str, newline: str | None = None) -> Iterator[str]:
+    """Lines of UTF-8 text. `newline` is as for `open`."""
+    text = io.TextIOWrapper(stream, "utf-8-sig", newline=newline)
     while line := text.readline(MAX_LINE_BYTES):
         if len(line) == MAX_LINE_BYTES:
             raise line_too_long(name)
@@ -150,13 +150,15 @@ def line_too_long(name: str) -> InputError:
     return InputError(f"{name} has a line of more than {MAX_LINE_BYTES >> 20} MiB, which is the limit")
 
 
-def files_under(folder: Path) -> list[Path]:
-    """Every file but the hidden ones, in a fixed order."""
+def files_under(folder: Path, hidden: bool = False) -> list[Path]:
+    """In a fixed order."""
     files, visited = [], set()
     for parent, folders, names in os.walk(folder, followlinks=True, onerror=_raise):
         visited.add(Path(parent).resolve())
-        folders[:] = [name for name in folders if not is_hidden(name) and Path(parent, name).resolve() not in visited]
-        files += [Path(parent, name) for name in names if not is_hidden(name)]
+        folders[:] = [
+            name for name in folders if (hidden or not is_hidden(name)) and Path(parent, name).resolve() not in visited
+        ]
+        files += [Path(parent, name) for name in names if hidden or not is_hidden(name)]
     return sorted(path for path in files if path.is_file() or not path.exists())  # a broken link must not go unseen
 
 

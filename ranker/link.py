@@ -22,6 +22,7 @@ _INSTITUTION = re.compile(
     r"|(?:.* )?(?:senate|congress|parliament|assembly|council|party|court"
     r"|president|prime minister|chancellor|government|army|navy|air force)"
 )
+_LOCATIVE = re.compile(r"\b(?:[Ii]n|[Tt]o|[Ff]rom|of|the) $")
 _OPTIONS = 5
 _PROMINENT, _FAMOUS = 20, 150  # links
 _COHERENCE = 2.5  # in the logarithm of prominence, for each doubling of the ties to the rest of the document
@@ -60,7 +61,7 @@ class Linker:
         chosen = _with_replaced(chosen, self._localised(found, chosen))
         entities = self._graph.entities(option.name.iri for option in chosen.values())
         linked = {span: (entities[option.name.iri], option) for span, option in chosen.items()}
-        linked = _with_short_forms(found, linked)
+        linked = _with_short_forms(text, found, linked)
         return [
             Mention(span.start, span.end, entity, node_of(entity), option.name.kind == NameKind.DEMONYM)
             for span, (entity, option) in sorted(linked.items(), key=lambda item: item[0])
@@ -226,16 +227,19 @@ def _is_believable(span: Span, option: _Option, ties: int, is_typed: bool) -> bo
 
 
 def _with_short_forms(
-    found: list[Span], linked: dict[Span, tuple[Entity, _Option]]
+    text: str, found: list[Span], linked: dict[Span, tuple[Entity, _Option]]
 ) -> dict[Span, tuple[Entity, _Option]]:
-    """A surname or an acronym means whoever is named in full, unless it is a famous name of its own."""
+    """A surname or an acronym means whoever is named in full."""
     owners: dict[str, dict[Entity, _Option]] = defaultdict(dict)
     for span, (entity, option) in linked.items():
         parts = words(short_name(entity.label))
         if " " in span.key and len(parts) > 1 and option.name.kind != NameKind.DEMONYM:
             is_personal = STOP_WORDS.isdisjoint(parts) and not all(map(is_common_word, parts))
             initials = "".join(part[0] for part in parts if part not in STOP_WORDS)
-            for form in ([parts[-1]] if is_personal else []) + [initials.upper()]:
+            ends = [name_key(word) for word in short_name(entity.label).split()]
+            # The family name comes first in `Chen Shui-bian`.
+            surnames = [ends[-1], *(ends[:1] if " " in ends[-1] else ())] if is_personal else []
+            for form in [*surnames, initials.upper()]:
                 owners[form].setdefault(entity, option)
     taken = {at for span in linked for at in range(span.start, span.end)}
     strangers = {span.key for span in found if span.is_fragment and span.start not in taken}  # as `Lee` in `Zed Lee`
@@ -250,6 +254,13 @@ def _with_short_forms(
             entity, option = max(owners[form].items(), key=lambda owner: (owner[1].degree, owner[0]))
             own = linked.get(span)
             is_famous = own and own[1].degree >= _FAMOUS and own[1].name.kind in (NameKind.LABEL, NameKind.DEMONYM)
-            if not is_famous and not span.is_fragment:
+            # `Jordan` is Michael Jordan, but `in Jordan` is a place, and `Mexico` is not New Mexico.
+            is_surname = (
+                span.key == form
+                and not (own and own[1].name.kind == NameKind.DEMONYM)
+                and not is_common_word(words(entity.label)[0])
+                and not _LOCATIVE.search(text, max(span.start - 6, 0), span.start)
+            )
+            if (is_surname or not is_famous) and not span.is_fragment:
                 result[span] = entity, option
     return result

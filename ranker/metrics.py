@@ -1,5 +1,6 @@
 """MAP, P@N and nDCG@N, by ir-measures, and TREC's formats. There, a fact's id is its three terms joined by `|`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ import msgspec
 from kbox_lite.errors import InputError
 from kbox_lite.rows import bad_row, read_rows, whole_number
 from kbox_lite.streams import input_name, read_text
+from kbox_lite.terms import as_iri
 from ranker.batch import Outcome
 
 _HEADINGS = (
@@ -34,7 +36,7 @@ class _Line(msgspec.Struct):
 
 
 def fact_id(terms: Iterable[str]) -> str:
-    return "|".join(quote(term, safe=_SAFE) for term in terms)
+    return "|".join(quote(as_iri(term) or term, safe=_SAFE) for term in terms)
 
 
 def trec_lines(outcome: Outcome, method: str) -> Iterator[str]:
@@ -60,9 +62,11 @@ def _judgements(path: str | Path) -> dict[str, dict[str, int]]:
     name, grades = input_name(path), defaultdict[str, dict[str, int]](dict)
     lines = read_text(path).splitlines(keepends=True)
     qrels = [fields for line in lines if (fields := line.split())]
-    if all(len(fields) == 4 and fields[1] in ("0", "Q0") and fields[3].isdecimal() for fields in qrels):
+    if all(
+        len(fields) == 4 and fields[1] in ("0", "Q0") and re.fullmatch("-?[0-9]{1,3}", fields[3]) for fields in qrels
+    ):
         for document, _, fact, text in qrels:
-            grades[document][fact] = int(text)
+            grades[document][fact] = max(int(text), 0)
         return grades
     for row in read_rows(lines, name, _HEADINGS):
         grade = whole_number(row.cells[-1])
@@ -79,7 +83,8 @@ def _run(path: str | Path) -> dict[str, dict[str, float]]:
             if line.lstrip().startswith("{"):
                 parsed = msgspec.json.decode(line, type=_Line)
                 scores = {fact_id(msgspec.structs.astuple(fact)): -float(at) for at, fact in enumerate(parsed.facts)}
-                ranked[fact_id([str(parsed.id)])] = scores
+                if ranked.setdefault(fact_id([str(parsed.id)]), scores) is not scores:
+                    raise InputError(f"{input_name(path)}, line {number}: the id {parsed.id} is on an earlier line too")
             elif line.strip():
                 document, _, fact, _, score, _ = line.split()
                 ranked[document][fact] = float(score)

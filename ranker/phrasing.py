@@ -68,7 +68,7 @@ def of_predicate(iri: str, label: str) -> Phrasing:
         pattern = f"{{o}} lies to the {phrase} of {{s}}"
     elif words[0] == "has" and len(words) > 1 and not is_verb(words[1]):
         pattern = f"{{s}}'s {phrase[4:]} is {{o}}"
-    elif words[0] in ("is", "was", "has") or (is_verb(words[0]) and words[0].endswith("s")):
+    elif words[0] in ("is", "was", "has") or (is_verb(words[0]) and (words[0].endswith("s") or len(words) == 1)):
         pattern = f"{{s}} {phrase} {{o}}"
     elif words[-1] in _PREPOSITIONS:
         pattern = f"{{s}} {'was' if words[0].endswith('ed') else 'is'} {phrase} {{o}}"

@@ -9,7 +9,7 @@ from kbox_lite.sentences import sentence_spans
 from kbox_lite.text import STOP_WORDS, WORD, name_key
 
 _LONGEST_NAME_WORDS = 8
-_WITHIN_NAME = re.compile(r"[.,]?[^\S\n]{1,2}|[-.'’/–]| ?& ?| ?\n")
+_WITHIN_NAME = re.compile(r"[.,]?[^\S\n]{1,2}|[-.'’/–]| ?& ?| ?\r?\n")
 _CALENDAR = re.compile(
     r"(mon|tues|wednes|thurs|fri|satur|sun)day|[\d ]*((january|february|march|april|may|june|july|august|september"
     r"|october|november|december|jan|feb|aug|sept?|oct|nov|dec"

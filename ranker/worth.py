@@ -3,14 +3,16 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import product
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from kbox_lite.graph.reader import Fan
 from kbox_lite.terms import PREFIXES
 from kbox_lite.text import short_name, stem_set
 from ranker import utility
 from ranker.candidates import Candidate
+from ranker.document import Named
+from ranker.link import Mention
 from ranker.scene import Scene
 from ranker.weights import Weights
 
@@ -107,7 +109,7 @@ def _is_stated(scene: Scene, candidate: Candidate) -> bool:
         return any(
             candidate.phrasing.cues & stem_set(reading.around(one, other, _CUE_REACH))
             or (not candidate.phrasing.cues and _are_apposed(reading.between(one, other)))
-            for one, other in product(first.mentions[:10], second.mentions[:10])
+            for one, other in _meetings(first, second)
         )
     named, other = (first, candidate.ends[1]) if first else (second, candidate.ends[0])
     words = stem_set(short_name(scene.labels.get(other, other)))
@@ -126,8 +128,14 @@ def _is_implied(scene: Scene, candidate: Candidate, explained: set[frozenset[str
     first, second = (scene.reading.named.get(end) for end in candidate.ends)
     if not (first and second and candidate.phrasing.pattern == _PLACE):
         return False
-    gaps = (scene.reading.between(*pair) for pair in product(first.mentions[:10], second.mentions[:10]))
+    gaps = (scene.reading.between(*pair) for pair in _meetings(first, second))
     return frozenset(candidate.ends) in explained or any(map(_PLACED_IN.fullmatch, gaps))
+
+
+def _meetings(first: Named, second: Named) -> Iterator[tuple[Mention, Mention]]:
+    """Mentions of the two that follow each other."""
+    in_order = sorted([*first.mentions, *second.mentions], key=lambda mention: mention.start)
+    return ((one, other) for one, other in pairwise(in_order) if one.node != other.node)
 
 
 def _are_apposed(gap: str) -> bool:

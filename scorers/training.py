@@ -150,8 +150,8 @@ def _fit_default(examples: list[Example]) -> tuple[dict[str, float], list[float]
         raise InputError("the labels all have the same score, so there is nothing to learn")
 
     def fitted(inverse_penalty: float, part: Any) -> Any:
-        regression = LogisticRegression(C=inverse_penalty, fit_intercept=False, solver="liblinear")
-        return regression.fit(stacked[part], targets[part], weights[part])
+        regression = LogisticRegression(fit_intercept=False, solver="newton-cg", tol=1e-6)
+        return regression.fit(stacked[part], targets[part], inverse_penalty * weights[part])
 
     def held_out_loss(inverse_penalty: float) -> float:
         return sum(

@@ -90,3 +90,10 @@ def test_a_chance_meeting_in_a_large_collection_counts_for_nothing(monkeypatch):
     monkeypatch.setattr("ranker.relatedness.PASSAGES_PER_CHANCE_HIT", 3)
     index = HitIndex.of(["red green", "red blue", "red blue"])
     assert web_jaccard([index], ["red"], ["green", "blue"]).tolist() == [[0, pytest.approx(2 / 3)]]
+
+
+def test_no_row_is_lost_to_a_seeming_header_or_split_by_its_spelling(box, write):
+    text = 'Ann Lee\tsaw\tZürich\nsubject\tpredicate\tclause\nAnn\xa0Lee\tsaw\tZu\u0308rich\n"two\nlines"\tare\tone\n'
+    box.install("mine", write("a.tsv", text))
+    assert {subject.rpartition("/")[2] for subject, _, _ in triples(box, "mine")} == {"Ann_Lee", "subject", "two_lines"}
+    assert len(triples(box, "mine")) == 3

@@ -6,6 +6,7 @@ PLACES = """
 dbr:Paris a dbo:City ; dbo:country dbr:France . dbr:France a dbo:Country ; dbo:demonym "French" .
 <http://dbpedia.org/resource/Paris,_Texas> a dbo:City ; dbo:isPartOf dbr:Texas ; :near dbr:Dallas .
 dbr:Police a dbo:Band . dbr:President :is :Office . dbr:Senate :is :Chamber . dbr:French_Senate :of dbr:France .
+dbr:Anatole_France a dbo:Person . dbr:Zou_Li-wen a dbo:Person . dbr:Hua_Mei-zou a dbo:Person .
 dbr:Ann_Lee a dbo:Person . dbr:Lee a dbo:City . dbr:Zed a dbo:Film . dbr:Free_Trade_Union :of dbr:France .
 """ + "".join(f":a{n} :in dbr:France, dbr:Texas, dbr:Dallas . :b{n % 9} :in dbr:Paris . " for n in range(160))
 
@@ -43,6 +44,8 @@ def test_a_query_in_lower_case(demo):
         ("Police met the President on Monday.", []),
         ("In France, the Senate voted.", ["France", "French Senate"]),
         ("We met Ann Lee, and Lee left.", ["Ann Lee", "Ann Lee"]),
+        ("We met Anatole France. France wrote in France.", ["Anatole France", "Anatole France", "France"]),
+        ("We met Zou Li-wen and Hua Mei-zou. Zou left.", ["Zou Li-wen", "Hua Mei-zou", "Zou Li-wen"]),
         ("We met Zed Quorble, and Zed left.", []),
         ("Yesterday the Free Trade Union gathered. The FTU voted.", ["Free Trade Union", "Free Trade Union"]),
     ],

@@ -45,6 +45,8 @@ def test_enrich_lights_the_words_that_a_fact_explains(page):
     expect(page.locator(".lit")).to_have_count(0)
     fact.focus()
     expect(page.locator(".article .lit")).to_have_count(2)
+    page.get_by_label("Article").fill("We met Zork.")
+    page.get_by_role("button", name="Enrich").click()
     expect(page.locator(".facts")).to_contain_text(MARKUP)
     page.get_by_label("Article").fill("Nothing of note.")
     page.get_by_role("button", name="Enrich").click()

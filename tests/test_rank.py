@@ -219,3 +219,12 @@ def test_the_papers_iteration_reaches_the_weighted_mean():
     among = sparse.csr_array([[0, 1.0], [1, 0]])
     # a = (4 + b) / 2 and b = (3 * 1 + a) / 4
     assert propagate.average(edges, np.array([4.0, 1]), among) == pytest.approx([19 / 7, 10 / 7])
+
+
+def test_spans_and_ids_are_the_files_own(demo_kbox, write):
+    text = "One.\r\n\r\nTwo.\r\n\r\nWe met Marie Curie."
+    batch = write("a.jsonl", '{"id": "x7", "text": null}\n{"text": "a", "candidates": [["Bohr", "won", "a prize"]]}')
+    plain, bad, unnamed = map(json.loads, demo_kbox("rank", write("a.txt", text), batch, status=1).stdout.splitlines())
+    assert text[slice(*plain["entities"][0]["spans"][0])] == "Marie Curie"
+    assert (bad["id"], unnamed["id"], unnamed["facts"][0]["sentence"]) == ("x7", f"{batch}:2", "Bohr won a prize")
+    assert "JSON array" in demo_kbox.fails("rank", stdin='[{"text": "a"}]')

@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import os
+import shutil
 
 import pytest
 from pyoxigraph import CanonicalizationAlgorithm, Dataset, RdfFormat, parse
@@ -211,3 +212,16 @@ def test_a_union_joins_across_datasets_once_and_follows_its_members(kbox, box, w
     kbox("remove", "big,small")
     assert not box.home.unions()
     assert box.verify("big").manifest.counts.triples == 3002
+
+
+def test_links_and_hidden_files_are_files_too(box, write, tmp_path):
+    folder = write("model/blob", "weights").parent
+    write("model/.config", "x")
+    (folder / "link").symlink_to("blob")
+    for name, source in (("one", folder), ("two", shutil.make_archive(tmp_path / "a", "gztar", folder))):
+        box.install(name, source, kind="files")
+        assert {path.name: path.read_text() for path in box.locate(name).iterdir()} == {
+            "blob": "weights",
+            "link": "weights",
+            ".config": "x",
+        }

@@ -202,3 +202,10 @@ def test_a_remote_endpoint_gives_the_same_formats(demo_kbox, demo, server):
     assert "not SPARQL results" in remote(CAPITAL, b"<p>", "text/html", status=1).stderr
     server.faults = [400]
     assert "HTTP 400" in remote(CAPITAL, b"", "", status=1).stderr
+
+
+def test_virtuosos_blank_nodes_and_plain_xml_types_are_read(kbox, server):
+    binding = '<results><result><binding name="a"><bnode>nodeID://b1</bnode></binding></result></results>'
+    body = f'<sparql xmlns="http://www.w3.org/2005/sparql-results#"><head><variable name="a"/></head>{binding}</sparql>'
+    server.media_type = "application/xml"
+    assert kbox("sparql", "SELECT * {}", "--server", server.serve("sparql", body.encode())).stdout == "?a\n_:nodeIDb1\n"

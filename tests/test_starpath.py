@@ -91,3 +91,13 @@ def test_a_subject_and_values_on_the_command_line(demo_kbox):
 
 def test_a_bad_row_is_refused_with_its_line(demo_kbox):
     assert "line 3" in demo_kbox.fails("score", "-", "--predicate", "profession", stdin="A\tB\n\nC\n")
+
+
+def test_the_column_of_the_predicate_is_read_and_a_stray_comma_is_refused(demo_kbox):
+    options = ("score", "-", "--predicate", "profession", "--method", "starpath")
+    assert (
+        demo_kbox(*options, stdin="person,nationality,profession\nMozart,Austria,Composer").stdout
+        == "Mozart\tComposer\t5\n"
+    )
+    for header in ("", "name,value\n"):
+        assert "more cells" in demo_kbox.fails(*options, stdin=header + "A,Poet\nAl King, Jr.,Poet\nB,Poet\n")

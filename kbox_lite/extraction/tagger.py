@@ -45,7 +45,8 @@ def is_name_word(word: str) -> bool:
 
 
 def is_verb(word: str) -> bool:
-    return _textblob()[1].get(word, "").startswith("VB")
+    """In a form that can follow a name: `wrote` or `owns`, not `own`."""
+    return _textblob()[1].get(word) in ("VBD", "VBN", "VBZ")
 
 
 def _correct(tagged: list[list[str]]) -> None:

@@ -13,6 +13,13 @@ from kbox_lite.streams import from_chunks, public_url
 from kbox_lite.terms import PREFIXES
 
 _ACCEPT = "application/sparql-results+json, application/n-triples, text/turtle, application/sparql-results+xml;q=0.8"
+_SOLUTIONS = {
+    "application/sparql-results+json": QueryResultsFormat.JSON,
+    "application/json": QueryResultsFormat.JSON,
+    "application/sparql-results+xml": QueryResultsFormat.XML,
+    "text/tab-separated-values": QueryResultsFormat.TSV,
+}
+_VIRTUOSO_NODE = b"nodeID://"
 _LONGEST_GET = 2000  # longer queries are posted; short ones survive a redirect better this way
 
 
@@ -42,14 +49,25 @@ def query_server(url: str, query: str) -> Iterator[Evaluation | QuadParser]:
         raise QueryError(f"the answer from {public_url(url)} is malformed or cut short: {error}") from error
 
 
+def _with_valid_blank_nodes(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Virtuoso, which serves DBpedia, gives them labels that no parser accepts."""
+    rest = b""
+    for chunk in chunks:
+        text = (rest + chunk).replace(_VIRTUOSO_NODE, b"nodeID")
+        yield text[: -len(_VIRTUOSO_NODE)]
+        rest = text[-len(_VIRTUOSO_NODE) :]
+    yield rest
+
+
 def _results(response: httpx.Response, name: str) -> Evaluation | QuadParser:
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip()
-    body = from_chunks(response.iter_bytes())
+    body = from_chunks(_with_valid_blank_nodes(response.iter_bytes()))
     if not response.is_success:
         words = " ".join(re.sub("<[^<>]*>", " ", body.read(2000).decode(errors="replace")).split())[:300]
         raise QueryError(f"{name} answered HTTP {response.status_code}: {words}")
-    if "sparql-results" in media_type or media_type in ("application/json", "text/tab-separated-values"):
-        return parse_query_results(body, QueryResultsFormat.from_media_type(media_type))
+    is_xml_results = media_type.endswith("/xml") and b"sparql-results#" in body.peek()
+    if format := QueryResultsFormat.XML if is_xml_results else _SOLUTIONS.get(media_type):
+        return parse_query_results(body, format)
     if media_type != "text/html" and (syntax := RdfFormat.from_media_type(media_type)):
-        return parse(body, syntax)
+        return parse(body, syntax, lenient=True)
     raise QueryError(f"{name} answered with {media_type or 'no content type'}, not SPARQL results: check the address")

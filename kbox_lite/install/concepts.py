@@ -9,7 +9,7 @@ from kbox_lite import tables
 from kbox_lite.install.database import fill, fill_with_rows, scratch
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
-from kbox_lite.rows import read_rows, whole_number
+from kbox_lite.rows import read_rows, tidy, whole_number
 from kbox_lite.sentences import Passage, definition, kinds, unmarked
 from kbox_lite.streams import text_lines
 from kbox_lite.terms import PREFIXES, phrase_iri
@@ -67,7 +67,7 @@ def _rows(member: Member, faults: Faults) -> Iterator[tuple[str, str, int]]:
     for line, cells in read_rows(text_lines(member.stream, member.name), member.name, _HEADINGS):
         if len(cells) == 3 and cells[0] and cells[1] and (count := whole_number(cells[2])):
             file.good += 1
-            yield cells[1], cells[0], count
+            yield tidy(cells[1]), tidy(cells[0]), count
         else:
             file.reject(line, "expected a concept, an instance and a count above 0", "\t".join(cells).encode())
     file.check()

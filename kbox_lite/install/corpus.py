@@ -71,7 +71,11 @@ def _articles(member: Member, faults: Faults) -> Iterator[tuple[str, str]]:
             file.reject(document.line, document.reason.partition(f"line {document.line}: ")[2], document.text.encode())
             continue
         file.good += 1
-        name = Path(member.name).name.partition(".")[0] if document.id == member.name else str(document.id)
+        name = (
+            Path(member.name).name.partition(".")[0]
+            if document.id == member.name
+            else str(document.id).removeprefix(f"{member.name}:")
+        )
         title = (document.title or name.replace("_", " ")).strip()
         yield from ((title, sentence) for sentence in sentences(document.text))
     file.check()

@@ -23,7 +23,9 @@ def copy_files(files: Sequence[Fetched], folder: Path, progress: Progress) -> Co
         name = file.input.name
         with progress.step(f"Copying {name}"), reading(name), file.path.open("rb") as stream:
             entries = (
-                archive_entries(decompressed(stream), name) if file.input.named and _ARCHIVE.search(name) else None
+                archive_entries(decompressed(stream), name, links=True)
+                if file.input.named and _ARCHIVE.search(name)
+                else None
             )
             for inner, content in [(file.input.in_folder or name, stream)] if entries is None else entries:
                 target = inside(folder / FILES, inner, name)

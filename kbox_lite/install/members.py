@@ -36,12 +36,15 @@ def read_members(file: Fetched, report: Report, read: Callable[[Member], None]) 
                 read(member)
 
 
-def archive_entries(stream: Stream, name: str) -> Iterator[tuple[str, Any]] | None:
-    """The names and contents of a zip's or a tar's files, or None for anything else."""
+def archive_entries(stream: Stream, name: str, links: bool = False) -> Iterator[tuple[str, Any]] | None:
+    """The names and contents of a zip's or a tar's files, or None for anything else.
+
+    With `links`, a link to another member gives that member's content.
+    """
     head = stream.peek()
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _zipped(stream, name)
-    return _tarred(stream) if head[257:263] in (b"ustar\0", b"ustar ") else None
+    return _tarred(stream, links) if head[257:263] in (b"ustar\0", b"ustar ") else None
 
 
 def _unpacked(member: Member, depth_left: int) -> Iterator[Member]:
@@ -68,11 +71,24 @@ def _zipped(stream: Stream, name: str) -> Iterator[tuple[str, Any]]:
                 yield entry.filename, file
 
 
-def _tarred(stream: Stream) -> Iterator[tuple[str, Any]]:
+def _tarred(stream: Stream, links: bool) -> Iterator[tuple[str, Any]]:
     with tarfile.open(fileobj=stream, mode="r:") as archive:
+        linked = []
         for entry in archive:
             if entry.isfile():
                 yield entry.name, archive.extractfile(entry)
+            elif entry.issym() or entry.islnk():
+                linked.append(entry)
+        for entry in linked if links else ():
+            try:
+                file = archive.extractfile(entry)
+            except (KeyError, RecursionError):
+                file = None
+            if file is None:
+                raise InputError(f"the member {entry.name} is a link to no file of the archive: unpack it yourself")
+            yield entry.name, file
+        if links:
+            stream.seek(archive.offset + tarfile.BLOCKSIZE)
     # tarfile takes a missing or damaged header for the end. A real end is zeros, and checksums come last.
     if not (rest := stream.read(BUFFER_BYTES)):
         raise EOFError("the archive has no end mark")

@@ -14,7 +14,7 @@ from kbox_lite.install.database import fill, fill_with_rows, scratch
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.load import Loader
 from kbox_lite.install.members import Member
-from kbox_lite.rows import read_rows
+from kbox_lite.rows import read_rows, tidy
 from kbox_lite.sentences import Passage, unmarked
 from kbox_lite.streams import text_lines
 from kbox_lite.terms import PREFIXES, phrase_iri
@@ -22,7 +22,7 @@ from kbox_lite.text import STOP_WORDS, argument_key, pair_key, short_name
 
 _LEAST_STORED, _LEAST_INDEXED = 0.5, 0.8  # confidence
 _STRAY = 0.1  # the merit of a remark in passing, against that of the opening of its subject's own article
-_HEADINGS = ("subject|arg(?:ument)? ?1", "relation|predicate|rel", "object|arg(?:ument)? ?2", *"-" * 7)
+_HEADINGS = ("subject|head|s|arg(?:ument)? ?1", "relation|predicate|rel|p", "object|tail|o|arg(?:ument)? ?2", *"-" * 7)
 _NAME = re.compile(r"(?:[Tt]he )?[^\Wa-z_\d][\w.'’&-]*(?: (?:(?:of|de|van|von|al|the|and) )*[^\Wa-z_][\w.'’&-]*)*")
 # What cannot be understood away from its document.
 _IN_NEED_OF_CONTEXT = re.compile(
@@ -90,7 +90,7 @@ def from_file(member: Member, faults: Faults) -> Iterator[OpenTriple]:
             triple, count, confidence = cells[1:4], float(cells[7]), float(cells[8])
         if len(triple) == 3 and all(triple):
             file.good += 1
-            subject, relation, value = triple
+            subject, relation, value = map(tidy, triple)
             merit = confidence * min(_STRAY * (1 + math.log(max(count, 1)) / 2), 1)
             yield OpenTriple(subject, relation, value, merit, argument_key(subject), argument_key(value))
         else:

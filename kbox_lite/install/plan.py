@@ -96,7 +96,13 @@ def make_plan(
         version, release = wanted.version or LOCAL_VERSION, Release(tuple(map(File, locations)))
     else:
         version, release = _release(catalogue, wanted)
-    inputs = list({found.location: found for file in release.files for found in inputs_of(file)}.values())
+    inputs = list(
+        {
+            found.location: found
+            for file in release.files
+            for found in inputs_of(file, hidden=(kind or entry.kind) == Kind.FILES)
+        }.values()
+    )
     downloads = [found.bytes for found in inputs if found.is_remote]
     settled_kind = _kind(wanted.name, entry, kind, inputs)
     return Plan(
@@ -171,7 +177,7 @@ def _kind_by_names(inputs: list[Input]) -> Kind:
     return Kind.RDF
 
 
-def inputs_of(file: File, most_bytes: int | None = None) -> list[Input]:
+def inputs_of(file: File, most_bytes: int | None = None, hidden: bool = False) -> list[Input]:
     mirrors = tuple(url if "://" in url and not url.startswith("file:") else str(_path(url)) for url in file.mirrors)
     given = Input(file.url, file.bytes, file.sha256 and file.sha256.lower(), None, mirrors, most_bytes)
     if given.is_remote:
@@ -190,7 +196,7 @@ def inputs_of(file: File, most_bytes: int | None = None) -> list[Input]:
     if not path.is_dir():
         problem = "is not a regular file" if path.exists() else "does not exist"
         raise InputError(f"{given.public_location} {problem}: --from takes files, folders and http(s) URLs")
-    if not (files := files_under(path)):
+    if not (files := files_under(path, hidden)):
         raise InputError(f"the folder {file.url} has no files")
     return [
         Input(str(member), member.stat().st_size, in_folder=member.relative_to(path).as_posix()) for member in files

@@ -20,7 +20,7 @@ function dataset(about) {
       el("div", { class: "small" }, `Licence: ${about.licence}`)),
     top.length > 0 && el("div", { class: "small" },
       el("h2", {}, classes.length ? "Top classes" : "Top predicates"),
-      top.map(([iri, count]) => el("div", { class: "gauge" }, el("span", {}, compact(iri)), bar(count / top[0][1]), el("span", { class: "soft" }, count.toLocaleString("en"))))),
+      top.map(([iri, count]) => el("div", { class: "gauge" }, el("span", { title: iri }, compact(iri)), bar(count / top[0][1]), el("span", { class: "soft" }, count.toLocaleString("en"))))),
     el("div", { class: "values small" },
       about.endpoint && el("a", { href: address("query", { on: about.endpoint }) }, "Query it"),
       isWeb(about.homepage ?? "") && el("a", { href: about.homepage, rel: "noreferrer" }, "Homepage")));

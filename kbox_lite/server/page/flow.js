@@ -2,13 +2,20 @@
 
 import { el } from "./dom.js";
 
-const WIDTH = 1140, LEFT = 420, RIGHT = 690, ROW = 30, MOST_NODES = 12, LONGEST_LABEL = 58;
+const WIDTH = 1140, LEFT = 420, RIGHT = 690, ROW = 30, MOST_NODES = 9, LONGEST_LABEL = 58;
 
 export function flow(nodes, facts, pointing) {
-  const edges = facts.flatMap((fact, to) => fact.edges.map((edge) => ({ from: edge.node, to, flow: edge.importance * edge.weight })));
+  // Repeats of one mention are drawn as one node.
+  const firstAlike = new Map(nodes.map((node, at) => [node.text, at]).reverse());
+  const edges = facts.flatMap((fact, to) =>
+    [...Map.groupBy(fact.edges, (edge) => firstAlike.get(edge.text))].map(([from, alike]) => (
+      { from, to, flow: alike.reduce((sum, edge) => sum + edge.importance * edge.weight, 0) })));
   const outflow = new Map();
   for (const edge of edges) outflow.set(edge.from, (outflow.get(edge.from) ?? 0) + edge.flow);
-  const shown = [...outflow.keys()].sort((a, b) => outflow.get(b) - outflow.get(a)).slice(0, MOST_NODES).sort((a, b) => a - b);
+  const shown = [...outflow.keys()].sort((a, b) => outflow.get(b) - outflow.get(a)).slice(0, MOST_NODES);
+  const unfed = facts.filter((fact) => fact.edges.length && !fact.edges.some((edge) => shown.includes(firstAlike.get(edge.text))));
+  shown.push(...new Set(unfed.slice(0, MOST_NODES).map((fact) => firstAlike.get(fact.edges[0].text))));
+  shown.sort((a, b) => a - b);
   const height = ROW * Math.max(shown.length, facts.length);
   const y = (at, count) => ((at + 0.5) * height) / count;
   const strongest = Math.max(...edges.map((edge) => edge.flow));
