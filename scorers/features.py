@@ -10,6 +10,7 @@ from scorers.profile import Features, KindProfile, Profile
 from scorers.wording import Value, plain_value, standard_phrase
 
 _COMPARED = ("early", "rate", "vector", "like the types", "like the first")
+_UNNAMED = "unnamed profession"
 _DIRECTIONS = 12  # of a term's vector: enough to tell the arts from politics and sport
 
 
@@ -54,7 +55,9 @@ def _defined_values(profile: Profile, given: Sequence[Value]) -> list[Value]:
     if not isinstance(profile, KindProfile) or profile.relation.name != "profession":
         return []
     terms = {profile.background.known(standard_phrase(phrases[0])) for phrases in profile.phrases}
-    return [plain_value(term) for term in sorted(terms - {"", *(value.term for value in given)})]
+    others = sorted(terms - {"", *(value.term for value in given)})
+    # To be the only one named is to beat any other, so one that is not named stands in.
+    return [plain_value(term) for term in others or [_UNNAMED] * bool(terms - {""})]
 
 
 def _compare(rows: list[Features], rivals: list[Features], names: Sequence[str]) -> None:

@@ -115,7 +115,7 @@ def _say_who_was_found(graph: Graph, scores: "list[Score]", if_empty: str) -> No
             say(f"Not found, so the scores are only priors: {unknown[0]}{others}.")
     elif unknown:
         say(f"'{unknown[0]}' was not found, so the scores are only priors: {graph.suggestion(unknown[0])}")
-    elif entity := scores[0].entity:
+    elif (entity := scores[0].entity) and scores[0].subject.strip("<>") not in (entity, compact(entity)):
         own = graph.entities([entity])[entity].iris
         namesakes = [match.iri for match in graph.lookup(scores[0].subject, 5, near=False) if match.iri not in own]
         also = f" Others of that name: {', '.join(map(compact, namesakes[:3]))}." if namesakes else ""
