@@ -50,7 +50,7 @@ class Endpoint:
             await respond(send, refusal.status, f"{refusal}\n".encode())
 
     async def _answer(self, job: Job, receive: Receive, send: Send) -> None:
-        async with self._pool.worker(partial(_disconnection, receive)) as worker:
+        async with self._pool.worker(job.store, partial(_disconnection, receive)) as worker:
             worker.submit(job)
             (_, media_type), (kind, data) = await worker.frame(), await worker.frame()
             if kind == LAST:

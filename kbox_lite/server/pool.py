@@ -34,10 +34,17 @@ class Worker:
         self.stopped_by: Refusal | None = None
 
     @classmethod
-    async def start(cls) -> "Worker":
+    async def start(cls, store: str) -> "Worker":
+        """Returns once it is ready for `store`, so that starting up does not pass for a slow query."""
         pipe = asyncio.subprocess.PIPE
-        command = (sys.executable, "-P", "-m", "kbox_lite.server.worker")
-        return cls(await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, limit=1 << 20))
+        command = (sys.executable, "-P", "-m", "kbox_lite.server.worker", store)
+        worker = cls(await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, limit=1 << 20))
+        try:
+            await worker.frame()
+        except BaseException:
+            worker.discard()
+            raise
+        return worker
 
     @property
     def is_alive(self) -> bool:
@@ -85,7 +92,7 @@ class Worker:
 class Pool:
     def __init__(self, seconds: float, memory_bytes: int) -> None:
         self.seconds, self._memory_bytes = seconds, memory_bytes
-        self._quick_slots = cores() + 1
+        self._quick_slots = 2 * cores()
         self._quick, self._running = asyncio.Semaphore(self._quick_slots), asyncio.Semaphore(MAX_RUNNING)
         self._idle: list[Worker] = []
         self._slow: set[Worker] = set()
@@ -96,7 +103,7 @@ class Pool:
             worker.discard()
 
     @asynccontextmanager
-    async def worker(self, client_leaves: Callable[[], Awaitable[None]]) -> AsyncIterator[Worker]:
+    async def worker(self, store: str, client_leaves: Callable[[], Awaitable[None]]) -> AsyncIterator[Worker]:
         """A worker that is stopped at the time limit, at the memory cap, or when the client leaves."""
         await self._turn()
         loop, has_quick_slot, worker = asyncio.get_running_loop(), True, None
@@ -112,7 +119,7 @@ class Pool:
         try:
             while self._idle and not self._idle[-1].is_alive:
                 self._idle.pop().discard()
-            worker = started = self._idle.pop() if self._idle else await Worker.start()
+            worker = started = self._idle.pop() if self._idle else await Worker.start(store)
             watchers.append(loop.call_later(_CHECK_SECONDS, lambda: watchers.append(loop.create_task(watch(started)))))
             yield worker
         finally:
@@ -120,7 +127,7 @@ class Pool:
                 watcher.cancel()
             if worker:
                 self._slow.discard(worker)
-                if worker.is_idle and worker.is_reusable and len(self._idle) < 2 * self._quick_slots:
+                if worker.is_idle and worker.is_reusable and len(self._idle) < self._quick_slots + cores():
                     self._idle.append(worker)
                 else:
                     worker.discard()

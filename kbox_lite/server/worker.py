@@ -1,12 +1,14 @@
 """A process that runs queries, so that one which runs away can be killed.
 
-It reads a `Job` from each line of stdin, and answers in frames: a kind, a length and a payload.
+It opens the store that its argument names, and says that it is ready. Then it reads a `Job` from each line of stdin,
+and answers in frames: a kind, a length and a payload.
 """
 
 import os
 import signal
 import struct
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import IO, Any, cast
 
@@ -102,7 +104,13 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     exit_with_parent()
     allow_many_open_files()
+    if sys.platform == "linux":  # else each job that the server hands over takes the core from it
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     opened = cache(Store.read_only)
+    with suppress(OSError, RuntimeError):  # the first job reports it
+        opened(sys.argv[1])
+    _send(_frame(LAST, b""))
     for line in sys.stdin.buffer:
         job = msgspec.json.decode(line, type=Job)
         try:
