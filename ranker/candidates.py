@@ -69,9 +69,6 @@ class Collector:
                     merged.setdefault((key[0], key[1], key[2]), Candidate((first, second), said)).spellings.append(fact)
         return [*merged.values(), *self._extracted(reading)], facts
 
-    def phrasing_of(self, predicate: str) -> Phrasing:
-        return phrasing.of_predicate(predicate, self._graph.term_labels([predicate])[predicate])
-
     def _learn(self, predicates: set[str]) -> None:
         for iri, label in self._graph.term_labels(predicates - self._phrasings.keys()).items():
             said = phrasing.of_predicate(iri, label)
