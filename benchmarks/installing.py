@@ -21,7 +21,8 @@ store.optimize()
 """
 PLAIN_QUERY = """
 import sys, pyoxigraph
-pyoxigraph.Store.read_only(sys.argv[1]).query(sys.argv[2]).serialize(sys.stdout.buffer, pyoxigraph.QueryResultsFormat.TSV)
+rows = pyoxigraph.Store.read_only(sys.argv[1]).query(sys.argv[2])
+rows.serialize(sys.stdout.buffer, pyoxigraph.QueryResultsFormat.TSV)
 """
 
 

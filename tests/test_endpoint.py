@@ -187,18 +187,18 @@ def test_a_query_ends_at_the_memory_cap_when_its_client_leaves_and_with_the_serv
             eventually(lambda worker=worker: not worker.is_running() or worker.status() == "zombie")
 
 
-def test_a_full_queue_refuses_at_once(monkeypatch):
+def test_a_full_queue_refuses_at_once(monkeypatch, tmp_path):
     import asyncio
 
     from kbox_lite.server import pool
 
     async def crowd():
         workers = pool.Pool(30, 10**9)
-        async with workers.worker(asyncio.Event().wait):
-            waiting = asyncio.ensure_future(workers.worker(asyncio.Event().wait).__aenter__())
+        async with workers.worker(str(tmp_path), asyncio.Event().wait):
+            waiting = asyncio.ensure_future(workers.worker(str(tmp_path), asyncio.Event().wait).__aenter__())
             await asyncio.sleep(0)
             with pytest.raises(pool.Refusal, match="waiting already"):
-                await workers.worker(asyncio.Event().wait).__aenter__()
+                await workers.worker(str(tmp_path), asyncio.Event().wait).__aenter__()
             waiting.cancel()
         workers.close()
 
