@@ -207,6 +207,27 @@ def test_a_full_queue_refuses_at_once(monkeypatch, tmp_path):
     asyncio.run(crowd())
 
 
+def test_a_worker_has_opened_its_store_before_a_query_is_timed(box, write):
+    import asyncio
+
+    import psutil
+
+    from kbox_lite.server import pool
+
+    box.install("one", write("a.nt", ntriples(1)))
+    store = str((box.locate("one") / "store").resolve())
+
+    async def open_files():
+        workers, others = pool.Pool(30, 10**9), set(psutil.Process().children())
+        async with workers.worker(store, asyncio.Event().wait):
+            (started,) = set(psutil.Process().children()) - others
+            paths = [file.path for file in started.open_files()]
+        workers.close()
+        return paths
+
+    assert any(path.startswith(store) for path in asyncio.run(open_files()))
+
+
 def test_several_graphs_get_an_endpoint_each_and_no_union(serve, kbox, box, write):
     box.install("one", write("a.nt", ntriples(1)))
     box.install("two", write("b.nt", ntriples(2)))
