@@ -18,7 +18,6 @@ from kbox_lite.documents import read_documents
 from kbox_lite.terms import sparql_terms, title
 from kbox_lite.text import content_words
 from ranker import Ranker
-from ranker.neighbours import all_iris
 
 ARTICLES, SAMPLED_PAIRS = 10, 300
 
@@ -28,7 +27,7 @@ def direct_way(graph, reading):
     facts = []
 
     def fetch():
-        for iri in all_iris(named.entity for named in reading.named.values()):
+        for iri in reading.nodes_by_iri:
             query = "SELECT * {{ {{ {0} ?p ?other }} UNION {{ ?other ?p {0} }} }}".format(sparql_terms([iri]))
             rows = (row for dataset in graph.of_kind("rdf") for row in dataset.store.query(query))
             facts.extend(f"{title(iri)} {title(row['other'].value)}" for row in rows)

@@ -52,7 +52,7 @@ class Collector:
 
     def collect(self, reading: Reading) -> tuple[list[Candidate], list[Fact]]:
         """The candidates, and all the facts around the document's entities."""
-        nodes = {iri: node for node, named in reading.named.items() for iri in named.entity.iris}
+        nodes = reading.nodes_by_iri
         facts = sorted(self._neighbours.around(nodes), key=lambda fact: fact[:4])
         self._learn({fact.predicate for fact in facts})
         merged: dict[tuple[str, str, str], Candidate] = {}

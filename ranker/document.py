@@ -41,6 +41,7 @@ class Reading:
             node: Named(each[0].entity, each, frozenset(bisect_right(starts, m.start) - 1 for m in each))
             for node, each in by_node.items()
         }
+        self.nodes_by_iri = {iri: node for node, each in self.named.items() for iri in each.entity.iris}
         self.name_stems = frozenset(
             word for m in mentions for word in stem_set(f"{m.entity.label} {text[m.start : m.end]}")
         )

@@ -11,7 +11,7 @@ from kbox_lite.terms import as_iri, term_words, title
 from kbox_lite.text import content_words, short_name
 from ranker import phrasing, propagate, utility
 from ranker.document import Reading
-from ranker.neighbours import all_iris, node_of_iri
+from ranker.neighbours import node_of_iri
 from ranker.relatedness import web_jaccard
 from ranker.results import RankedFact, edges_of, relative, spans_of
 from ranker.utility import Triple
@@ -19,7 +19,7 @@ from ranker.weights import Features, Weights, chance
 
 
 def describe(graph: Graph, reading: Reading, triples: Sequence[Triple]) -> list[Features]:
-    linked = frozenset(all_iris(named.entity for named in reading.named.values()))
+    linked = frozenset(reading.nodes_by_iri)
     degrees = graph.degrees(value for _, _, value in triples if as_iri(value) == value)
     return utility.describe(reading.text, triples, linked, degrees, graph.predicate_counts)
 

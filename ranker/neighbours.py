@@ -1,7 +1,7 @@
 """The facts around entities, fetched by SPARQL and remembered, since documents keep naming the same ones."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from kbox_lite.graph import Entity, Graph
@@ -63,7 +63,3 @@ def node_of_iri(iri: str) -> str:
 
 def node_of(entity: Entity) -> str:
     return min((node_of_iri(iri) for iri in entity.iris), key=lambda node: (":" in node, node))
-
-
-def all_iris(entities: Iterable[Entity]) -> set[str]:
-    return {iri for entity in entities for iri in entity.iris}

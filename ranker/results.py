@@ -77,11 +77,11 @@ def present(
     classes = [fact.object for fact, each in zip(facts, candidates, strict=True) if each.is_value and fact.is_link]
     labels = graph.labels([fact.subject for fact in stored] + [fact.object for fact in stored if fact.is_link])
     labels |= graph.term_labels([*classes, *(fact.predicate for fact in stored)])
+    known = {named.entity.label.lower(): named.entity.label for named in scene.reading.named.values()}
     results = []
     for (at, score), candidate, fact in zip(chosen, candidates, facts, strict=True):
         subject, predicate, value = (labels.get(term, term) for term in fact[:3])
         if candidate.merit is not None:  # ReVerb's files are in lower case
-            known = {named.entity.label.lower(): named.entity.label for named in scene.reading.named.values()}
             subject, value = known.get(subject, subject), known.get(value, value)
         said = candidate.phrasing if candidate.merit is not None else phrasing.of_predicate(fact.predicate, predicate)
         results.append(

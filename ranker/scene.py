@@ -34,7 +34,7 @@ class Scene:
         self._relations: dict[str, set[str]] = defaultdict(set)
         self._is_value_of = set[str]()
         iris = self._survey(candidates)
-        nodes = {iri: node for node, each in named.items() for iri in each.entity.iris}
+        nodes = reading.nodes_by_iri
         links = {
             (nodes.get(fact.subject) or node_of_iri(fact.subject), nodes.get(fact.object) or node_of_iri(fact.object))
             for fact in facts

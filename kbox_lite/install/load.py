@@ -1,6 +1,5 @@
 """Loading blocks of N-Quads into a store, on several threads and in bounded memory."""
 
-import os
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,9 +8,10 @@ from typing import Self
 from pyoxigraph import RdfFormat, Store, parse
 
 from kbox_lite.install.nquads import may_have_blank_nodes
+from kbox_lite.parallel import cores
 
 BATCH_BYTES = 48 << 20
-WORKERS = max(2, min(os.cpu_count() or 1, 6))
+WORKERS = max(2, min(cores(), 6))
 
 
 class Loader:

@@ -1,7 +1,6 @@
 """The files inside an input, streamed out of its compression and archives."""
 
 import io
-import os
 import re
 import tarfile
 import zipfile
@@ -12,6 +11,7 @@ from urllib.parse import quote
 
 from kbox_lite.errors import InputError
 from kbox_lite.install.fetch import Fetched
+from kbox_lite.parallel import cores
 from kbox_lite.progress import Report
 from kbox_lite.streams import BUFFER_BYTES, BZIP2, Stream, buffered, decompressed, is_hidden, reading
 
@@ -121,7 +121,7 @@ class _ParallelBzip2(io.RawIOBase):
     def __init__(self, path: Path, report: Report) -> None:
         import indexed_bzip2
 
-        self._file = indexed_bzip2.open(str(path), parallelization=max(2, min(os.cpu_count() or 1, 4)))
+        self._file = indexed_bzip2.open(str(path), parallelization=max(2, min(cores(), 4)))
         self._path, self._report, self._size = path, report, path.stat().st_size
 
     def readinto(self, buffer: Any) -> int:

@@ -1,6 +1,5 @@
 """Word vectors, trained here or read from a word2vec file, stored as an array that can be memory-mapped."""
 
-import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from kbox_lite.dataset import VECTORS
 from kbox_lite.errors import InputError
 from kbox_lite.install.database import fill_with_rows
 from kbox_lite.install.members import Member
+from kbox_lite.parallel import cores
 from kbox_lite.progress import Progress
 from kbox_lite.sentences import MARK
 from kbox_lite.text import words
@@ -52,7 +52,7 @@ def train_skip_gram(texts: Texts, dimensions: int, epochs: int, scratch: Path, p
         min_count=MINIMUM_COUNT,
         max_final_vocab=MAX_WORDS,
         sg=1,
-        workers=os.cpu_count() or 1,
+        workers=cores(),
     )
     with progress.step("Counting words"):
         model.build_vocab(corpus_file=str(corpus))
