@@ -38,6 +38,7 @@ def added(home: Home) -> list[Catalogue]:
 
 def add(home: Home, built_in: dict[str, Entry], location: str, name: str | None, override: bool) -> Catalogue:
     from kbox_lite.install.fetch import fetch
+    from kbox_lite.install.follower import Follower
     from kbox_lite.install.plan import inputs_of
     from kbox_lite.install.workspace import workspace
 
@@ -45,7 +46,7 @@ def add(home: Home, built_in: dict[str, Entry], location: str, name: str | None,
     if more or not given.named:
         raise InputError(f"{location} is a folder: name the catalogue's file")
     with tempfile.TemporaryDirectory() as folder:
-        path = fetch(given, Path(folder), False, SILENT).path
+        path = fetch(given, Path(folder), False, SILENT, Follower()).path
         entries = parse_catalogue(path, given.public_location)
     base = given.location if given.is_remote else path.as_uri()
     entries = {dataset: _resolved(entry, base, given.is_remote) for dataset, entry in entries.items()}

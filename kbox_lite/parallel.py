@@ -15,16 +15,13 @@ from kbox_lite.errors import KBoxError
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
+Prepare = Callable[[], Callable[[Chunk], Result]]
 
 _WORTH_PROCESSES = 4  # chunks, each of which should take about as long as starting a process
 _work: Callable[[Any], Any]
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def run(prepare: Callable[[], Callable[[Chunk], Result]], chunks: Iterable[Chunk], jobs: int) -> Iterator[Result]:
+def run(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], jobs: int) -> Iterator[Result]:
     """`prepare` is pickled, and called once in each process to make the function that does the work."""
     chunks = iter(chunks)
     first = list(islice(chunks, _WORTH_PROCESSES)) if jobs > 1 else []
@@ -36,26 +33,45 @@ def run(prepare: Callable[[], Callable[[Chunk], Result]], chunks: Iterable[Chunk
 
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(prepare, gc.get_threshold()), env=one_thread)
-    running: deque[Future[Result]] = deque()
     try:
-        for chunk in chain(first, chunks):
-            running.append(pool.submit(_do, chunk))
-            if len(running) > 2 * jobs:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        yield from in_order(lambda chunk: pool.submit(_do, chunk).result, chain(first, chunks), ahead=2 * jobs)
     except BrokenExecutor as error:
         raise KBoxError("a worker process died, perhaps for lack of memory: try again with fewer jobs") from error
     finally:
-        pool.shutdown(kill_workers=bool(running))
+        pool.shutdown(kill_workers=True)
 
 
-def _start(prepare: Callable[[], Callable[[Any], Any]], gc_thresholds: tuple[int, int, int]) -> None:
+def in_order(submit: Callable[[Chunk], Callable[[], Result]], chunks: Iterable[Chunk], ahead: int) -> Iterator[Result]:
+    """`submit` starts a chunk, and returns a function that waits for its result."""
+    running: deque[Callable[[], Result]] = deque()
+    for chunk in chunks:
+        running.append(submit(chunk))
+        if len(running) > ahead:
+            yield running.popleft()()
+    while running:
+        yield running.popleft()()
+
+
+def _start(prepare: Prepare[Any, Any], gc_thresholds: tuple[int, int, int]) -> None:
     global _work
     gc.set_threshold(*gc_thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     exit_with_parent()
     _work = prepare()
+
+
+def in_background(job: Callable[[], Result]) -> Future[Result]:
+    """On a thread that, unlike an executor's, does not hold up the program's exit."""
+    future: Future[Result] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(job())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future
 
 
 def exit_with_parent() -> None:

@@ -7,7 +7,7 @@ Report = Callable[[int, int | None], None]  # bytes done, and bytes in all if kn
 
 
 class Progress:
-    """Ignores every report. Subclass it to show them."""
+    """Ignores every report. Subclass it to show them. A download reports from a thread of its own."""
 
     def note(self, message: str) -> None:
         """Something that the user should know, though the job goes on."""

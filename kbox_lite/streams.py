@@ -26,12 +26,13 @@ Stream = io.BufferedReader
 BUFFER_BYTES = 1 << 20
 MAX_LINE_BYTES = 16 << 20
 BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)")
+ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Stream], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
     BZIP2: bz2.open,
     re.compile(rb"\xfd7zXZ\x00"): lzma.open,
-    re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): zstd.open,
+    ZSTD: zstd.open,
 }
 _COMPRESSION_SUFFIXES = re.compile(r"(\.(gz|bz2|bzip2|xz|zst|zstd))+$")
 _DAMAGE = (

@@ -135,6 +135,7 @@ def has_yago_affixes(label: str) -> bool:
     return _YAGO_CLASS_AFFIXES.search(label) is not None
 
 
+@lru_cache(maxsize=1000)
 def is_english(language: str | None) -> bool:
     """Untagged text counts, as do YAGO's tags `eng` and `mul` (the same in many languages)."""
     return not language or language.lower().partition("-")[0] in ("en", "eng", "mul")

@@ -45,7 +45,7 @@ def pair_key(first: str, second: str) -> str:
 
 def short_name(name: str) -> str:
     """`Mercury (planet)` and `Springfield, Illinois` without what tells them from their namesakes."""
-    return _QUALIFIER.sub("", name) or name
+    return (_QUALIFIER.sub("", name) or name) if "(" in name or "," in name else name
 
 
 @lru_cache(maxsize=200_000)

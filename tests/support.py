@@ -53,7 +53,7 @@ def snapshot(box):
 
 class FileServer(ThreadingHTTPServer):
     """Serves `files` with ETags and ranges. Each of `faults` spoils one request: a status, or a function of the
-    body that gives what is sent before the connection drops."""
+    body that gives what is sent, whole or in parts, before the connection drops."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -95,19 +95,20 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(body, str):
             return self._answer(302, {"Location": body})
         etag = f'"{hashlib.sha256(body).hexdigest()[:12]}"'
-        headers = {"ETag": etag} if server.sends_etags else {}
-        asked = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
+        headers = ({"ETag": etag} if server.sends_etags else {}) | {"Accept-Ranges": "bytes"}
+        asked = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))
         if not (asked and server.honours_ranges and self.headers.get("If-Range", etag) == etag):
             return self._answer(200, headers, body, fault)
-        start = int(asked[1])
+        start, end = int(asked[1]), int(asked[2] or len(body) - 1)
         if start >= len(body):
             return self._answer(416, headers)
-        headers["Content-Range"] = f"bytes {start}-{len(body) - 1}/{len(body)}"
-        return self._answer(206, headers, body[start:], fault)
+        headers["Content-Range"] = f"bytes {start}-{end}/{len(body)}"
+        return self._answer(206, headers, body[start : end + 1], fault)
 
     def _answer(self, status, headers, body=b"", cut=None):
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(body), "Content-Type": self.server.media_type}).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(cut(body) if cut else body)
+        sent = cut(body) if cut else body
+        self.wfile.writelines([sent] if isinstance(sent, bytes) else sent)

@@ -1,10 +1,15 @@
+import bz2
 import gzip
 import hashlib
+import random
+import signal
 import socket
+import threading
+import time
 from contextlib import nullcontext
 
 import pytest
-from support import ntriples, snapshot, triples
+from support import ntriples, snapshot, triples, zipped
 
 from kbox_lite import KBox, KBoxError, Progress
 from kbox_lite.errors import DownloadError
@@ -153,3 +158,88 @@ def test_force_does_not_use_a_kept_download_that_has_changed_since(box, server):
 def test_a_malformed_url_is_shown_without_its_secrets(box):
     with pytest.raises(KBoxError, match=r"'http://127\.0\.0\.1:99999/a\.nt' is not"):
         box.plan("mine", "http://me:hush@127.0.0.1:99999/a.nt?token=hush")
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    monkeypatch.setattr("kbox_lite.install.download.SMALLEST_PIECE_BYTES", 10_000)
+
+
+@pytest.mark.usefixtures("small_pieces")
+def test_a_large_file_comes_in_pieces_each_asked_for_once(catalogued, server):
+    assert catalogued().install("team").manifest.counts.triples == 2000
+    pieces = {f"bytes={at}-{min(at + 10_000, len(DUMP)) - 1}" for at in range(10_000, len(DUMP), 10_000)}
+    assert sorted(asked or "" for _, asked in server.requests) == sorted({"", *pieces})
+
+
+@pytest.mark.usefixtures("small_pieces")
+@pytest.mark.parametrize("seed", range(8))
+def test_pieces_that_fail_cost_no_byte(catalogued, server, seed):
+    chance = random.Random(seed)
+    server.faults = [chance.choice([None, None, None, 429, 503, first(chance.randrange(9000))]) for _ in range(5)]
+    server.honours_ranges = seed % 4 > 0
+    assert catalogued().install("team").manifest.sources[0].verified
+
+
+@pytest.mark.usefixtures("small_pieces")
+def test_a_file_that_changes_between_pieces_is_not_spliced(box, server):
+    def change(body):
+        server.files["dump.nt"] = ntriples(2000, 5000)
+        return body
+
+    server.faults = [None, change]
+    box.install("mine", server.serve("dump.nt", DUMP))
+    assert {value for _, _, value in triples(box, "mine")} == {f"value {n}" for n in range(5000, 7000)}
+
+
+def stalled_until(event, at):
+    def parts(body):
+        yield body[:at]
+        assert event.wait(60)
+        yield body[at:]
+
+    return parts
+
+
+def test_a_file_is_read_while_it_arrives(box, server):
+    reading = threading.Event()
+
+    class Watcher(Progress):
+        def step(self, title):
+            return nullcontext(lambda done, total: title.startswith("Reading") and done and reading.set())
+
+    server.faults, server.sends_etags = [stalled_until(reading, 3 << 20)], False
+    dataset = box.install("mine", server.serve("a.nt", ntriples(60_000)), progress=Watcher())
+    assert (dataset.manifest.counts.triples, len(server.requests)) == (60_000, 1)
+
+
+@pytest.mark.parametrize("ending", ["nt", "nt.gz", "nt.bz2", "zip"])
+def test_what_was_read_of_a_download_that_starts_over_is_forgotten(box, server, ending):
+    packed = {"nt": bytes, "nt.gz": gzip.compress, "nt.bz2": bz2.compress, "zip": lambda text: zipped({"a.nt": text})}
+
+    def change(body):
+        yield body[:-10]
+        while not any(box.home.root.glob("staging/*/dataset/store/*")):
+            time.sleep(0.01)
+        server.files[f"a.{ending}"] = packed[ending](ntriples(5, 9000))
+
+    server.faults = [change]
+    box.install("mine", server.serve(f"a.{ending}", packed[ending](DUMP + b"bad\n")))
+    assert {value for _, _, value in triples(box, "mine")} == {f"value {n}" for n in range(9000, 9005)}
+    assert box.dataset("mine").manifest.counts.rejected_lines == 0
+
+
+@pytest.mark.parametrize("compress", [bytes, bz2.compress])
+def test_ctrl_c_does_not_wait_for_a_stalled_server(kbox, box, server, compress):
+    server.faults = [stalled_until(never := threading.Event(), 500)]
+    with kbox.start("install", "mine", "--from", server.serve("a.nt", compress(DUMP))) as process:
+        while "Reading" not in process.stderr.readline():
+            pass
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert "Traceback" not in process.communicate(timeout=30)[1]
+        finally:
+            never.set()
+    assert process.returncode == 130
+    assert not snapshot(box)

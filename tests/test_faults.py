@@ -67,13 +67,13 @@ def test_kill_9_while_loading_keeps_the_old_and_the_finished_download(kbox, box,
     url, chance = server.serve("new.nt", ntriples(60_000)), random.Random(0)
     for _ in range(3):
         with kbox.start("install", "mine@2", "--from", url) as process:
-            while "Reading" not in (line := process.stderr.readline()) and line:
-                pass
+            while process.poll() is None and not any(box.home.root.glob("downloads/*/" + "?" * 32)):
+                time.sleep(0.01)
             time.sleep(chance.random() / 4)
             process.kill()
         assert len(triples(box, "mine@local")) == 3
     assert box.install("mine@2", url).manifest.counts.triples == 60_000
-    assert len(server.requests) == 1
+    assert len(set(server.requests)) == len(server.requests)
     assert_tidy(box)
 
 

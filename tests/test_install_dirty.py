@@ -102,3 +102,17 @@ def test_mending_touches_only_the_fault(box, write):
     text = ''':a :p """One.\n<a b>.\n""" .\n:b :p 'a < b and c > d' ;\n  :q "x"@en_GB . # <c d>\n'''
     box.install("mine", write("a.ttl", turtle(text)))
     assert {value for _, _, value in triples(box, "mine")} == {"One.\n<a b>.\n", "a < b and c > d", "x"}
+
+
+@pytest.mark.parametrize("ending", ["nt", "ttl"])
+@pytest.mark.parametrize("share", [0.01, 0.8])
+def test_each_mended_line_is_counted_once_and_rejects_keep_their_order(box, write, monkeypatch, ending, share):
+    monkeypatch.setattr("kbox_lite.install.lines.BLOCK_BYTES", 3000)
+    chance = random.Random(0)
+    sound, spaced, cut = f'<{EX}\\u00e9{{}}> <{EX}p> "a <b c>" .', f'<{EX}a {{}}> <{EX}p> "x"@en_GB .', f"<{EX}s{{}}"
+    plain = f'<{EX}s{{}}> <{EX}p> "x" .'
+    lines = chance.choices([plain, sound, spaced, cut], [1 - share, 0.005, share, 0.005], k=2000)
+    dataset = box.install("mine", write(f"a.{ending}", "\n".join(line.format(n) for n, line in enumerate(lines))))
+    counts = dataset.manifest.counts
+    assert (counts.triples, counts.repaired_lines) == (len(lines) - lines.count(cut), lines.count(spaced))
+    assert [reject["line"] for reject in rejects(dataset)] == [n for n, line in enumerate(lines, 1) if line == cut]

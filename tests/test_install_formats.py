@@ -212,3 +212,15 @@ def test_linked_folders_are_read_once(box, write):
     (folder / "more").symlink_to(write("other/b.nt", ntriples(1, 1)).parent)
     (folder / "loop").symlink_to(folder)
     assert len(box.install("mine", folder).manifest.sources) == 2
+
+
+@pytest.mark.usefixtures("tiny_blocks")
+def test_triples_quoted_in_a_long_string_are_not_loaded(box, write):
+    box.install("mine", write("a.ttl", f"<{EX}a> <{EX}quotes> '''\n".encode() + ntriples(40) + b"''' .\n"))
+    assert [predicate for _, predicate, _ in triples(box, "mine")] == [EX + "quotes"]
+
+
+def test_a_term_past_the_limit_is_refused_though_its_lines_are_short(box, write):
+    text = f"<{EX}a> <{EX}b> '''".encode() + (b"x" * 1000 + b"\n") * 17_000 + b"''' ."
+    with pytest.raises(KBoxError, match="a term of more than 16 MiB"):
+        box.install("mine", write("a.trig", text))

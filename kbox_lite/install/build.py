@@ -14,17 +14,19 @@ from kbox_lite.dataset import REJECTS, STORE, TABLES, allow_many_open_files
 from kbox_lite.errors import InputError
 from kbox_lite.hits import HitIndex
 from kbox_lite.install import concepts, open_triples
+from kbox_lite.install.arrival import Arrival
 from kbox_lite.install.corpus import CorpusReader
 from kbox_lite.install.database import writing
-from kbox_lite.install.derive import count_terms, derive_tables
+from kbox_lite.install.derive import derive_tables
 from kbox_lite.install.faults import Faults
-from kbox_lite.install.fetch import Fetched
 from kbox_lite.install.load import Loader
 from kbox_lite.install.members import Member, read_members
 from kbox_lite.install.observe import Observer
+from kbox_lite.install.pack import is_pack
 from kbox_lite.install.plan import VECTOR_SUFFIXES, Plan
 from kbox_lite.install.rdf import read_rdf
 from kbox_lite.install.syntaxes import syntax_of
+from kbox_lite.machine import cores
 from kbox_lite.manifest import Counts, Kind
 from kbox_lite.progress import Progress
 from kbox_lite.rows import TABLE_SUFFIXES
@@ -42,7 +44,7 @@ class Build:
         self._counts = Counts()
         self._faults = Faults(folder / REJECTS, self._counts, strict)
 
-    def from_files(self, files: Sequence[Fetched]) -> Counts:
+    def from_files(self, files: Sequence[Arrival]) -> Counts:
         load = {
             Kind.RDF: self._load_rdf,
             Kind.CONCEPTS: self._load_concepts,
@@ -82,19 +84,21 @@ class Build:
             finally:
                 del self._store  # a store closes with its last reference
 
-    def _load_rdf(self, files: Sequence[Fetched], engine: Engine) -> None:
+    def _load_rdf(self, files: Sequence[Arrival], engine: Engine) -> None:
         numbers = count()
 
         def read(member: Member) -> bool:
             if syntax := syntax_of(member.name, member.stream.peek(), member.named):
-                for block in read_rdf(member, syntax, next(numbers), self._faults):
+                for block in read_rdf(member, syntax, next(numbers), self._faults, loader.offer):
                     loader.add(block)
             return syntax is not None
 
-        with Loader(self._store, Observer(engine, self._vocabulary, self._scratch)) as loader:
+        observer = Observer(engine, self._vocabulary, self._scratch)
+        with Loader(self._store, observer) as loader:
             self._read(files, read)
+        observer.finish()
 
-    def _load_concepts(self, files: Sequence[Fetched], engine: Engine) -> None:
+    def _load_concepts(self, files: Sequence[Arrival], engine: Engine) -> None:
         self._read_named(files, TABLE_SUFFIXES, lambda member: concepts.stage_concepts(member, engine, self._faults))
         self._load_staged_concepts(engine)
 
@@ -104,7 +108,7 @@ class Build:
             for block in concepts.concept_triples(engine):
                 loader.add(block)
 
-    def _load_corpus(self, files: Sequence[Fetched], engine: Engine) -> None:
+    def _load_corpus(self, files: Sequence[Arrival], engine: Engine) -> None:
         reader = CorpusReader(engine, self._faults)
         self._read_named(files, documents.SUFFIXES, reader.stage)
         with self._progress.step("Sorting sentences"):
@@ -113,11 +117,11 @@ class Build:
         with self._progress.step("Extracting triples"), Loader(self._store) as loader:
             passages = reader.passages()
             chunks = iter(lambda: list(islice(passages, _EXTRACTED_TOGETHER)), [])
-            found = parallel.run(lambda: open_triples.from_passages, chunks, parallel.cores())
+            found = parallel.run(lambda: open_triples.from_passages, chunks, cores())
             open_triples.load_open_triples(chain.from_iterable(found), loader, engine)
             open_triples.index_open_triples(engine)
 
-    def _load_triples(self, files: Sequence[Fetched], engine: Engine) -> None:
+    def _load_triples(self, files: Sequence[Arrival], engine: Engine) -> None:
         def read(member: Member) -> None:
             open_triples.load_open_triples(open_triples.from_file(member, self._faults), loader, engine)
 
@@ -125,7 +129,7 @@ class Build:
             self._read_named(files, TABLE_SUFFIXES, read)
             open_triples.index_open_triples(engine)
 
-    def _load_vectors(self, files: Sequence[Fetched], engine: Engine) -> None:
+    def _load_vectors(self, files: Sequence[Arrival], engine: Engine) -> None:
         from kbox_lite.install.vectors import read_word2vec, store_vectors  # gensim is slow to import
 
         def read(member: Member) -> None:
@@ -135,7 +139,7 @@ class Build:
 
         self._read_named(files, (*VECTOR_SUFFIXES, ".txt"), read)
 
-    def _read_named(self, files: Sequence[Fetched], suffixes: Sequence[str], read: Callable[[Member], None]) -> None:
+    def _read_named(self, files: Sequence[Arrival], suffixes: Sequence[str], read: Callable[[Member], None]) -> None:
         def read_if_named(member: Member) -> bool:
             if is_data := member.named or (suffix(member.name) in suffixes and not is_notice(member.name)):
                 read(member)
@@ -143,12 +147,14 @@ class Build:
 
         self._read(files, read_if_named)
 
-    def _read(self, files: Sequence[Fetched], read: Callable[[Member], bool]) -> None:
+    def _read(self, files: Sequence[Arrival], read: Callable[[Member], bool]) -> None:
         def read_or_skip(member: Member) -> None:
             if not read(member):
                 self._progress.note(f"Skipped {member.name}, which is not named as {self._plan.kind} data")
 
         for file in files:
+            if file.input.named and is_pack(file):
+                raise InputError(f"{file.input.name} is a pack, which is a whole dataset: install it alone")
             with self._progress.step(f"Reading {file.input.name}") as report:
                 try:
                     read_members(file, report, read_or_skip)
@@ -160,9 +166,8 @@ class Build:
     def _index(self, engine: Engine) -> None:
         with self._progress.step("Indexing"), ThreadPoolExecutor(1) as background:
             optimized = background.submit(self._store.optimize)
-            self._counts.triples = count_terms(self._store, engine, self._vocabulary)
+            self._counts.triples = derive_tables(self._store, engine, self._vocabulary)
             if next(iter(self._store.named_graphs()), None):
                 self._counts.quads = len(self._store) - self._counts.triples
-            derive_tables(engine, self._vocabulary)
             optimized.result()
         self._store.flush()

@@ -11,9 +11,10 @@ from sqlalchemy import Column, Connection, Engine, MetaData, Select, Table, func
 from sqlalchemy.exc import OperationalError
 
 from kbox_lite import tables
+from kbox_lite.machine import memory_bytes
 
 scratch = MetaData(schema="scratch")
-_MEMORY_LIMIT = "1500MB"  # DuckDB spills to disk beyond it
+_MEMORY_LIMIT = f"{min(memory_bytes() // 5, 1_500_000_000)}B"  # DuckDB spills to disk beyond it
 _BULK_ROWS = 100_000
 
 
@@ -42,7 +43,7 @@ def writing(path: Path, scratch_folder: Path) -> Iterator[Engine]:
         engine.dispose()
 
 
-def fill(connection: Connection, table: Table, query: Select[Any]) -> None:
+def fill(connection: Connection, table: Table, query: Select[*tuple[Any, ...]]) -> None:
     if "hash" in table.columns:
         rows = query.subquery().c
         key_hash = tables.hashed(rows[0]).label("hash")

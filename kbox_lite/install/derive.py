@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from pyoxigraph import NamedNode, QuerySolutions, Store
 from sqlalchemy import (
+    Connection,
     Engine,
     Select,
     case,
@@ -17,7 +18,7 @@ from sqlalchemy import (
 
 from kbox_lite import tables
 from kbox_lite.install.database import fill, fill_with_rows
-from kbox_lite.install.observe import edges, links, namings, nodes
+from kbox_lite.install.observe import edges, link_hash, links, namings, nodes
 from kbox_lite.manifest import HUB_INCOMING, HUB_OUTGOING
 from kbox_lite.names import NameKind, index_entries
 from kbox_lite.terms import ENTITY_NAMESPACES, PREFIXES, sparql_terms, title
@@ -27,7 +28,23 @@ _REDIRECT_HOPS = 8
 _HIGHLIGHTS, _HIGHLIGHTS_PER_PREDICATE = 150, 10
 
 
-def count_terms(store: Store, engine: Engine, vocabulary: Vocabulary) -> int:
+def derive_tables(store: Store, engine: Engine, vocabulary: Vocabulary) -> int:
+    """Returns the number of triples."""
+    with engine.connect() as connection:
+        fill(connection, tables.degrees, _degrees())
+        fill(connection, tables.highlights, _highlights(vocabulary))
+        for namespace in ENTITY_NAMESPACES:
+            is_used = exists().where(tables.degrees.c.iri.startswith(namespace))
+            fill(connection, tables.namespaces, select(literal(namespace)).where(is_used))
+        fill(connection, tables.superclasses, _superclasses(vocabulary))
+        fill_with_rows(connection, namings, _titles(engine))
+        triples = _count_terms(store, connection, vocabulary)  # late, since `optimize` makes a scan much quicker
+        fill(connection, tables.fans, _fans())
+        fill(connection, tables.names, _names(vocabulary))
+    return triples
+
+
+def _count_terms(store: Store, connection: Connection, vocabulary: Vocabulary) -> int:
     """Fills the predicate and class counts from the store, which has dropped duplicates. Returns its size."""
 
     def counted(pattern: str) -> list[tuple[str, int]]:
@@ -37,24 +54,9 @@ def count_terms(store: Store, engine: Engine, vocabulary: Vocabulary) -> int:
 
     predicates = counted("?s ?term ?o")
     typings = (f"{{ ?s {sparql_terms([iri])} ?term }}" for iri in vocabulary.predicates(Role.TYPE))
-    with engine.connect() as connection:
-        fill_with_rows(connection, tables.predicates, predicates)
-        fill_with_rows(connection, tables.classes, counted(" UNION ".join(typings)))
+    fill_with_rows(connection, tables.predicates, predicates)
+    fill_with_rows(connection, tables.classes, counted(" UNION ".join(typings)))
     return sum(count for _, count in predicates)
-
-
-def derive_tables(engine: Engine, vocabulary: Vocabulary) -> None:
-    """Needs the counts."""
-    with engine.connect() as connection:
-        fill(connection, tables.degrees, _degrees())
-        fill(connection, tables.fans, _fans())
-        fill(connection, tables.highlights, _highlights(vocabulary))
-        for namespace in ENTITY_NAMESPACES:
-            is_used = exists().where(tables.degrees.c.iri.startswith(namespace))
-            fill(connection, tables.namespaces, select(literal(namespace)).where(is_used))
-        fill(connection, tables.superclasses, _superclasses(vocabulary))
-        fill_with_rows(connection, namings, _titles(engine))
-        fill(connection, tables.names, _names(vocabulary))
 
 
 def _degrees() -> Select[Any]:
@@ -69,7 +71,7 @@ def _degrees() -> Select[Any]:
     iris = select(nodes).distinct().subquery()
     return select(
         iris.c.iri, func.coalesce(by_node.c.outgoing, 0), func.coalesce(by_node.c.incoming, 0)
-    ).outerjoin_from(iris, by_node, func.hash(iris.c.iri) == by_node.c.node)
+    ).outerjoin_from(iris, by_node, link_hash(iris.c.iri) == by_node.c.node)
 
 
 def _fans() -> Select[Any]:
@@ -78,14 +80,14 @@ def _fans() -> Select[Any]:
     counts = select(links.c.predicate, func.count().label("links"), *ends).group_by(links.c.predicate).subquery()
     iri = tables.predicates.c.iri
     exact = func.least(counts.c.links, tables.predicates.c.triples)
-    return select(iri, exact, counts.c.subject, counts.c.object).join(counts, func.hash(iri) == counts.c.predicate)
+    return select(iri, exact, counts.c.subject, counts.c.object).join(counts, link_hash(iri) == counts.c.predicate)
 
 
 def _highlights(vocabulary: Vocabulary) -> Select[Any]:
     """A hub's most prominent neighbours on each side: each predicate's first, then each one's second, and so on."""
     known = tables.degrees.c
-    degrees = select(func.hash(known.iri).label("node"), *known["iri", "outgoing", "incoming"]).cte()
-    bookkeeping = [func.hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]
+    degrees = select(link_hash(known.iri).label("node"), *known["iri", "outgoing", "incoming"]).cte()
+    bookkeeping = [link_hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]
     sides = []
     for near, far, side, most in (
         ("subject", "object", "outgoing", HUB_OUTGOING),

@@ -1,21 +1,28 @@
-"""HTTP downloads that resume, retry and are checked."""
+"""HTTP downloads that resume, retry, and use a few connections at once."""
 
 import hashlib
 import re
-import time
+from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 
 import httpx
 
 from kbox_lite.errors import DownloadError
+from kbox_lite.install.follower import Follower
 from kbox_lite.install.plan import Input
+from kbox_lite.parallel import in_background
 from kbox_lite.progress import Progress, Report
 
 ATTEMPTS = 6  # in a row without a new byte
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 120
+CONNECTIONS = 4  # since servers and long routes limit each one
+SMALLEST_PIECE_BYTES, _LARGEST_PIECE_BYTES = 1 << 20, 16 << 20
 _PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
 
 
@@ -25,7 +32,7 @@ class _PassingFault(Exception):
         self.wait = int(retry_after) if retry_after.isdecimal() else 0
 
 
-def download(source: Input, folder: Path, recheck: bool, progress: Progress) -> Path:
+def download(source: Input, folder: Path, recheck: bool, progress: Progress, follower: Follower) -> Path:
     """The file, complete. A finished or partial copy from an earlier attempt is used.
 
     With `recheck`, a finished copy is used only if its checksum or the server vouches for it.
@@ -34,7 +41,7 @@ def download(source: Input, folder: Path, recheck: bool, progress: Progress) -> 
     if target.exists() and (source.sha256 or not recheck):
         return target
     folder.mkdir(parents=True, exist_ok=True)
-    transfer = _Transfer(source, target.with_suffix(".part"))
+    transfer = _Transfer(source, target.with_suffix(".part"), follower)
     # Offsets and checksums refer to the file as published, so no compression on the way.
     headers = {"Accept-Encoding": "identity", "User-Agent": f"kbox-lite/{version('kbox-lite')}"}
     with (
@@ -49,8 +56,9 @@ def download(source: Input, folder: Path, recheck: bool, progress: Progress) -> 
 
 
 class _Transfer:
-    def __init__(self, source: Input, part: Path) -> None:
-        self.source, self.part = source, part
+    def __init__(self, source: Input, part: Path, follower: Follower) -> None:
+        self.source, self.part, self._follower = source, part, follower
+        self._may_divide = True
         self.validator = part.with_suffix(".validator")
 
     def is_unchanged(self, client: httpx.Client) -> bool:
@@ -74,17 +82,22 @@ class _Transfer:
                 asked = fault.wait if isinstance(fault, _PassingFault) else 0
                 wait = min(max(asked, FIRST_WAIT_SECONDS * 2 ** (failures - 1)), LONGEST_WAIT_SECONDS)
                 progress.note(f"{self.source.name}: {cause}; trying again in {wait:g} s")
-                time.sleep(wait)
+                self._follower.check(after_seconds=wait)
 
     def _attempt(self, client: httpx.Client, report: Report) -> None:
-        headers = self._resume_headers()
+        headers = self._range(self._size()) if self._size() else {}
         with client.stream("GET", self.source.location, headers=headers) as response:
+            self._follower.check()
             done, total = self._extent(response, self._size() if headers else 0)
-            with self.part.open("ab" if done else "wb") as file:
-                if not done:
-                    self.validator.write_text(_validator(response), "utf-8")
-                for chunk in response.iter_raw():
+            if not done:
+                self.part.unlink(missing_ok=True)
+                self.validator.write_text(_validator(response), "utf-8")
+            with self.part.open("ab") as file:
+                self._follower.expect(self.part, total)
+                for chunk in self._chunks(client, response, done, total):
+                    self._follower.check()
                     done += file.write(chunk)
+                    file.flush()
                     report(done, total)
                     if done > (self.source.most_bytes or self.source.bytes or done):
                         self.part.unlink()
@@ -94,12 +107,55 @@ class _Transfer:
         if total is not None and done < total:
             raise _PassingFault(f"the server sent {done:,} of {total:,} bytes")
 
-    def _resume_headers(self) -> dict[str, str]:
-        """Resumes only where a changed file would be noticed: by the server, or by our checksum."""
+    def _chunks(self, client: httpx.Client, response: httpx.Response, start: int, total: int | None) -> Iterator[bytes]:
+        """The rest of the file in order, so that what is on disk is always its beginning."""
+        size = min(max((total or 0) // 64, SMALLEST_PIECE_BYTES), _LARGEST_PIECE_BYTES)
+        takes_ranges = response.status_code == 206 or response.headers.get("Accept-Ranges", "").lower() == "bytes"
+        if not (self._may_divide and takes_ranges and self._range(0) and total and total - start > 2 * size):
+            yield from response.iter_raw()
+            return
+        pieces = (
+            in_background(partial(self._piece, client, response.url, at, min(at + size, total)))
+            for at in range(start + size, total, size)
+        )
+        ahead, left = deque(islice(pieces, CONNECTIONS - 1)), size
+        for chunk in response.iter_raw():
+            yield chunk[:left]
+            if (left := left - len(chunk)) <= 0:
+                break
+        else:
+            return
+        response.close()
+        while ahead:
+            ahead.extend(islice(pieces, 1))
+            yield ahead.popleft().result()
+
+    def _piece(self, client: httpx.Client, url: httpx.URL, start: int, end: int) -> bytes:
+        with suppress(httpx.HTTPError), client.stream("GET", url, headers=self._range(start, end)) as response:
+            if self._continues(response, start):
+                piece = bytearray()
+                for chunk in response.iter_raw():
+                    self._follower.check()
+                    piece += chunk
+                    if len(piece) > end - start:
+                        break
+                if len(piece) >= end - start:
+                    return bytes(piece[: end - start])
+        self._may_divide = False
+        raise _PassingFault("the server did not serve several connections")
+
+    def _range(self, start: int, end: int | None = None) -> dict[str, str]:
+        """Asks for a part only where a changed file would be noticed: by the server, or by our checksum."""
         validator = self.validator.read_text("utf-8") if self.validator.exists() else ""
-        if not self._size() or not (validator or self.source.sha256):
+        if not (validator or self.source.sha256):
             return {}
-        return {"Range": f"bytes={self._size()}-"} | ({"If-Range": validator} if validator else {})
+        return {"Range": f"bytes={start}-{end - 1 if end else ''}"} | ({"If-Range": validator} if validator else {})
+
+    def _continues(self, response: httpx.Response, offset: int) -> re.Match[str] | None:
+        """The response's range, if it is of the same file and starts at `offset`."""
+        is_same_file = _validator(response) in ("", self.validator.read_text("utf-8"))
+        extent = re.fullmatch(rf"bytes {offset}-\d+/(?P<total>\d+|\*)", response.headers.get("Content-Range", ""))
+        return extent if response.status_code == 206 and is_same_file else None
 
     def _extent(self, response: httpx.Response, offset: int) -> tuple[int, int | None]:
         """Where the body starts in the file, and the file's size if the server says."""
@@ -111,10 +167,8 @@ class _Transfer:
             raise _PassingFault(status, response.headers.get("Retry-After", ""))
         if not offset or response.status_code not in (206, 416):
             raise self._failed(status)
-        extent = re.fullmatch(r"bytes (\d+)-\d+/(\d+|\*)", response.headers.get("Content-Range", ""))
-        same_file = _validator(response) in ("", self.validator.read_text("utf-8"))
-        if response.status_code == 206 and extent and int(extent[1]) == offset and same_file:
-            return offset, None if extent[2] == "*" else int(extent[2])
+        if extent := self._continues(response, offset):
+            return offset, None if extent["total"] == "*" else int(extent["total"])
         self.part.unlink()
         raise _PassingFault("the server cannot continue the partial file")
 

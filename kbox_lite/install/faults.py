@@ -28,12 +28,11 @@ class FileFaults:
         self.good = self._bad = 0
         self._first = ""
 
-    def repair(self, line: int, reason: str) -> None:
-        self._stop_if_strict(line, reason)
-        self._faults.counts.repaired_lines += 1
+    def repair(self, lines: int) -> None:
+        self._faults.counts.repaired_lines += lines
 
     def reject(self, line: int, reason: str, text: bytes) -> None:
-        self._stop_if_strict(line, reason)
+        self.stop_if_strict(line, reason)
         self._faults.counts.rejected_lines += 1
         self._bad += 1
         self._first = self._first or f"line {line}: {reason}"
@@ -50,7 +49,7 @@ class FileFaults:
                 f"{self._file} is mostly not {self._expected} ({self._first}): check the file and its name's ending"
             )
 
-    def _stop_if_strict(self, line: int, reason: str) -> None:
+    def stop_if_strict(self, line: int, reason: str) -> None:
         if self._faults.strict:
             raise InputError(
                 f"{self._file}, line {line}: {reason}; without --strict, such lines are mended or set aside"

@@ -8,28 +8,25 @@ import msgspec
 
 from kbox_lite.dataset import sha256
 from kbox_lite.errors import DownloadError
+from kbox_lite.install.follower import Follower
 from kbox_lite.install.plan import Input
 from kbox_lite.manifest import Source
 from kbox_lite.progress import Progress
 
 
 class Fetched(NamedTuple):
-    input: Input
     path: Path
     source: Source
 
-    def distrust(self) -> None:
-        """Drops a download that proved unreadable, unless a checksum says that it is as published."""
-        if self.source.location.lower().startswith(("http://", "https://")) and not self.source.verified:
-            self.path.unlink(missing_ok=True)
 
-
-def fetch(wanted: Input, downloads: Path, recheck: bool, progress: Progress) -> Fetched:
+def fetch(wanted: Input, downloads: Path, recheck: bool, progress: Progress, follower: Follower) -> Fetched:
     """From its address, or else from the first of its mirrors that has the right bytes."""
     for at, location in enumerate((wanted.location, *wanted.mirrors)):
+        follower.check()
         try:
-            path, source = _checked(msgspec.structs.replace(wanted, location=location), downloads, recheck, progress)
-            return Fetched(wanted, path, msgspec.structs.replace(source, signature=signature(wanted)))
+            here = msgspec.structs.replace(wanted, location=location)
+            path, source = _checked(here, downloads, recheck, progress, follower)
+            return Fetched(path, msgspec.structs.replace(source, signature=signature(wanted)))
         except DownloadError as error:
             if at == len(wanted.mirrors):
                 raise
@@ -37,14 +34,16 @@ def fetch(wanted: Input, downloads: Path, recheck: bool, progress: Progress) -> 
     raise AssertionError
 
 
-def _checked(wanted: Input, downloads: Path, recheck: bool, progress: Progress) -> tuple[Path, Source]:
+def _checked(wanted: Input, downloads: Path, recheck: bool, progress: Progress, follower: Follower) -> Fetched:
     if wanted.is_remote:
         from kbox_lite.install.download import download  # httpx is slow to import
 
-        path = download(wanted, downloads, recheck, progress)
+        path = download(wanted, downloads, recheck, progress, follower)
     elif not (path := Path(wanted.location)).is_file():
         raise DownloadError(f"{wanted.location} does not exist: check the catalogue")
-    size, checksum = path.stat().st_size, sha256(path)
+    follower.expect(path, size := path.stat().st_size)
+    checksum = sha256(path)
+    follower.check()
     problem = None
     if wanted.is_remote and wanted.bytes not in (None, size):
         problem = f"has {size:,} bytes, not the catalogue's {wanted.bytes:,}"
@@ -54,7 +53,7 @@ def _checked(wanted: Input, downloads: Path, recheck: bool, progress: Progress) 
         if wanted.is_remote:
             path.unlink()
         raise DownloadError(f"{wanted.public_location} {problem}: try again, or use --from if you trust the change")
-    return path, Source(wanted.public_location, size, checksum, bool(wanted.sha256))
+    return Fetched(path, Source(wanted.public_location, size, checksum, bool(wanted.sha256)))
 
 
 def signature(wanted: Input) -> str:

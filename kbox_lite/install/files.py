@@ -7,21 +7,22 @@ from pathlib import Path, PureWindowsPath
 
 from kbox_lite.dataset import FILES
 from kbox_lite.errors import InputError
-from kbox_lite.install.fetch import Fetched
+from kbox_lite.install.arrival import Arrival
 from kbox_lite.install.members import archive_entries
 from kbox_lite.manifest import Counts
 from kbox_lite.progress import Progress
-from kbox_lite.streams import BUFFER_BYTES, decompressed, reading
+from kbox_lite.streams import BUFFER_BYTES, buffered, decompressed, reading
 
 # By name, since many model formats are zip files that must stay whole.
 _ARCHIVE = re.compile(r"(?i)\.(zip|tgz|tbz2|txz|tar(\.\w+)?)$")
 
 
-def copy_files(files: Sequence[Fetched], folder: Path, progress: Progress) -> Counts:
+def copy_files(files: Sequence[Arrival], folder: Path, progress: Progress) -> Counts:
     counts = Counts()
     for file in files:
         name = file.input.name
-        with progress.step(f"Copying {name}"), reading(name), file.path.open("rb") as stream:
+        with progress.step(f"Copying {name}"), file.open() as raw, reading(name):
+            stream = buffered(raw)
             entries = (
                 archive_entries(decompressed(stream), name, links=True)
                 if file.input.named and _ARCHIVE.search(name)

@@ -5,13 +5,15 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from kbox_lite.errors import InputError
-from kbox_lite.install.fetch import Fetched
-from kbox_lite.parallel import cores
+from kbox_lite.install.arrival import Arrival, ArrivingFile
+from kbox_lite.machine import cores
 from kbox_lite.progress import Report
 from kbox_lite.streams import BUFFER_BYTES, BZIP2, Stream, buffered, decompressed, is_hidden, reading
 
@@ -26,11 +28,13 @@ class Member(NamedTuple):
     base_iri: str
 
 
-def read_members(file: Fetched, report: Report, read: Callable[[Member], None]) -> None:
+def read_members(file: Arrival, report: Report, read: Callable[[Member], None]) -> None:
     """Calls `read` on each file inside, in order."""
     given = file.input
-    base_iri = quote(given.public_location, safe=":/%@!$&'()*+,;=[]") if given.is_remote else file.path.as_uri()
-    with reading(given.name), open_reported(file.path, report) as stream:
+    base_iri = (
+        quote(given.public_location, safe=":/%@!$&'()*+,;=[]") if given.is_remote else Path(given.location).as_uri()
+    )
+    with open_reported(file, report) as stream:
         for member in _unpacked(Member(given.name, stream, given.named, base_iri), MAX_ARCHIVE_DEPTH):
             with reading(member.name):
                 read(member)
@@ -98,49 +102,25 @@ def _tarred(stream: Stream, links: bool) -> Iterator[tuple[str, Any]]:
         rest = stream.read(BUFFER_BYTES)
 
 
-def open_reported(path: Path, report: Report) -> Stream:
-    with path.open("rb") as file:
-        is_bzip2 = BZIP2.match(file.peek())
-    return buffered(_ParallelBzip2(path, report) if is_bzip2 else _Reported(path, report))
+@contextmanager
+def open_reported(arrival: Arrival, report: Report) -> Iterator[Stream]:
+    with arrival.open() as file, reading(arrival.input.name):
+        is_bzip2 = BZIP2.match(file.read_at(0, 10))
+        with (_ParallelBzip2 if is_bzip2 else _Reported)(file, report) as raw:
+            yield buffered(raw)
 
 
-class _Reported(io.FileIO):
-    def __init__(self, path: Path, report: Report) -> None:
-        super().__init__(path)
-        self._report, self._size = report, path.stat().st_size
-
-    def readinto(self, buffer: Any) -> int:
-        count = super().readinto(buffer) or 0
-        self._report(self.tell(), self._size)
-        return count
-
-
-class _ParallelBzip2(io.RawIOBase):
-    """Eight times as fast as `bz2`, in which DBpedia is published, but it needs a file on disk."""
-
-    def __init__(self, path: Path, report: Report) -> None:
-        import indexed_bzip2
-
-        self._file = indexed_bzip2.open(str(path), parallelization=max(2, min(cores(), 4)))
-        self._path, self._report, self._size = path, report, path.stat().st_size
+class _Reported(io.RawIOBase):
+    def __init__(self, file: ArrivingFile, report: Report) -> None:
+        self._file, self._report = file, report
 
     def readinto(self, buffer: Any) -> int:
-        try:
-            count: int = self._file.readinto(buffer)
-        except (RuntimeError, ValueError) as error:
-            raise EOFError(str(error).partition("\n")[0]) from error
-        position = -(-self._file.tell_compressed() // 8)
-        if not count:
-            self._check_end(position)
-        self._report(position, self._size)
+        count = self._file.readinto(buffer)
+        self._report(self._file.tell(), self._file.size)
         return count
 
-    def _check_end(self, position: int) -> None:
-        """At a stream with a damaged header the library only warns, and drops all that follows."""
-        with self._path.open("rb") as file:
-            file.seek(position)
-            if _EMPTY_BZIP2.sub(b"", file.read(BUFFER_BYTES)).strip(b"\0"):
-                raise EOFError(f"no bzip2 data from byte {position:,} on")
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
 
     def readable(self) -> bool:
         return True
@@ -148,9 +128,46 @@ class _ParallelBzip2(io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
+
+class _ParallelBzip2(_Reported):
+    """Eight times as fast as `bz2`, in which DBpedia is published, but it needs to seek.
+
+    The library is called on a thread of its own, since it would not hear Ctrl-C while it waits for a download.
+    """
+
+    def __init__(self, file: ArrivingFile, report: Report) -> None:
+        import indexed_bzip2
+
+        super().__init__(file, report)
+        self._caller = ThreadPoolExecutor(1)
+        self._text = self._caller.submit(indexed_bzip2.open, file, parallelization=max(2, min(cores(), 4)))
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._call("read", len(buffer))
+        buffer[: len(data)] = data
+        position = -(-self._call("tell_compressed") // 8)
+        if not data:
+            self._check_end(position)
+        self._report(position, self._file.size)
+        return len(data)
+
+    def _call(self, method: str, *arguments: int) -> Any:
+        try:
+            return self._caller.submit(getattr(self._text.result(), method), *arguments).result()
+        except (RuntimeError, ValueError) as error:
+            raise EOFError(str(error).partition("\n")[0]) from error
+
+    def _check_end(self, position: int) -> None:
+        """At a stream with a damaged header the library only warns, and drops all that follows."""
+        if _EMPTY_BZIP2.sub(b"", self._file.read_at(position, BUFFER_BYTES)).strip(b"\0"):
+            raise EOFError(f"no bzip2 data from byte {position:,} on")
+
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        return int(self._file.seek(offset, whence))
+        return int(self._call("seek", offset, whence))
 
     def close(self) -> None:
-        self._file.close()
+        self._file.stop_waiting()  # else closing would wait for the library's threads, which read ahead
+        self._caller.shutdown()
+        if not self._text.exception():
+            self._text.result().close()
         super().close()

@@ -1,52 +1,66 @@
 """Repairs for the faults of published dumps that have one clear meaning."""
 
 import re
+from functools import lru_cache, partial
 from urllib.parse import quote
 
 from pyoxigraph import NamedNode
 
 from kbox_lite.terms import LONG_STRING, SHORT_STRING
 
+_IN_IRI = r"A-Za-z0-9\-._~:/?@!$&'()*+,;="  # RFC 3987's delimiters and unreserved characters, but for `#`
+# What needs no look is passed over in one step, since each match costs a call.
+_SOUND = rf"""[^<"'\\#]++|<[{_IN_IRI}]*+(?:#[{_IN_IRI}]*+)?>|"[^"\\\n]++"(?!\^|@[\w-]*_)"""
 _TERM = re.compile(
-    rf"<(?P<iri>[^<>\n]*)>|\\.|#.*|(?P<string>{LONG_STRING}|{SHORT_STRING})"
+    rf"(?P<sound>(?:{_SOUND})*+)(?P<term><(?P<iri>[^<>\r\n]*)>|\\.|#.*|(?P<string>{LONG_STRING}|{SHORT_STRING})"
     r"(?:(?P<untagged>\^\^(?:<http://www\.w3\.org/1999/02/22-rdf-syntax-ns#langString>|rdf:langString\b))"
-    r"|(?P<language>@\w+(?:-\w+)*))?"
+    r"|(?P<language>@\w+(?:-\w+)*))?|.|\Z)"
 )
 _SURROGATE_PAIR = re.compile(r"\\\\|\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})")
 _CODE_POINT = re.compile(r"\\u([0-9a-fA-F]{4})|\\U(000[0-9a-fA-F]{5}|0010[0-9a-fA-F]{4})")
 _AUTHORITY = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://\[[0-9A-Fa-f:.]+\]")
-# All but what RFC 3987 allows: ASCII delimiters and unreserved characters, `ucschar`, and percent escapes.
+# RFC 3987 also allows percent escapes and `ucschar`.
 _NOT_IN_IRI = re.compile(
-    r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9\-._~:/?#@!$&'()*+,;=%\xa0-\ud7ff\uf900-\ufdcf\ufdf0-\uffef"
+    rf"%(?![0-9A-Fa-f]{{2}})|[^{_IN_IRI}#%\xa0-\ud7ff\uf900-\ufdcf\ufdf0-\uffef"
     + "".join(rf"\U{plane:04x}0000-\U{plane:04x}fffd" for plane in range(1, 14))
     + r"\U000e1000-\U000efffd]"
 )
+_escape = lru_cache(maxsize=1000)(partial(quote, safe=""))
 
 
-def mend(line: bytes) -> bytes:
-    """The line with its known faults put right. It may have others, so it must be parsed again."""
+def mend(text: bytes) -> bytes:
+    """The lines with their known faults put right, and the others as they are. They must be parsed again."""
     try:
-        return _TERM.sub(_mended_term, line.decode("utf-8-sig")).encode()
+        return _TERM.sub(lambda match: match["sound"] + _mended_term(match), text.decode("utf-8-sig")).encode()
     except UnicodeError:
-        return line
+        return text
 
 
-def _mended_term(term: re.Match[str]) -> str:
-    if term["string"]:
-        return _joined_surrogates(term["string"]) + (term["language"] or "").replace("_", "-")
-    if term["iri"] is None:
-        return term[0]
+def _mended_term(match: re.Match[str]) -> str:
+    term, written, string = match.group("term", "iri", "string")
+    if string:
+        return _joined_surrogates(string) + (match["language"] or "").replace("_", "-")
+    if written is None:
+        return term
+    iri = joined = _joined_surrogates(written.strip())
+    if "\\" in iri:
+        iri = _CODE_POINT.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), iri)
+    mended = _percent_encoded(iri)
+    return f"<{joined if mended == iri or _is_iri(iri) else mended}>"
+
+
+def _is_iri(text: str) -> bool:
+    """One is, though it has a private-use character, if that stands in its query."""
     try:
-        return str(NamedNode(term["iri"]))
+        return "?" in text and bool(NamedNode(text))
     except ValueError:
-        return f"<{_mended_iri(term['iri'])}>"
+        return False
 
 
-def _mended_iri(written: str) -> str:
-    iri = _CODE_POINT.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), _joined_surrogates(written.strip()))
+def _percent_encoded(iri: str) -> str:
     host = _AUTHORITY.match(iri)  # the one place where square brackets belong
     start = host.end() if host else 0
-    before, mark, fragment = _NOT_IN_IRI.sub(lambda bad: quote(bad[0], safe=""), iri[start:]).partition("#")
+    before, mark, fragment = _NOT_IN_IRI.sub(lambda bad: _escape(bad[0]), iri[start:]).partition("#")
     return iri[:start] + before + mark + fragment.replace("#", "%23")
 
 
@@ -54,4 +68,4 @@ def _joined_surrogates(text: str) -> str:
     def character(pair: re.Match[str]) -> str:
         return bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be") if pair[1] else pair[0]
 
-    return _SURROGATE_PAIR.sub(character, text)
+    return _SURROGATE_PAIR.sub(character, text) if "\\" in text else text

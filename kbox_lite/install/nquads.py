@@ -11,6 +11,7 @@ from kbox_lite.errors import InputError
 from kbox_lite.install.members import Member
 
 _BLOCK_QUADS = 20_000
+_ESCAPE_IN_IRI = re.compile(rb'\\[uU][^\s"<]*>')
 _BLANK_NODE = re.compile(rb'_:(?![^\s<>"]*>(?!>))')  # may also match inside a literal, but not inside an IRI
 _UP_TO_BLANK_NODE = re.compile(rb'((?:[^"<_#]++|"(?:[^"\\]++|\\.)*+"|<<|<[^>]*+>|#[^\n]*+|_(?!:))*+)(_:|\Z)')
 
@@ -35,6 +36,11 @@ def reason(error: Exception) -> str:
     """The parser's words without its idea of the place, which counts from the start of a block."""
     message = error.msg if isinstance(error, SyntaxError) else str(error)
     return " ".join(re.sub(r"^Parser error (?:at|between) line [^:]*: ", "", message).split())[:300]
+
+
+def has_other_spellings(block: bytes) -> bool:
+    """The side tables need IRIs and line ends in one spelling."""
+    return b"\r" in block or (b"\\" in block and _ESCAPE_IN_IRI.search(block) is not None)
 
 
 def may_have_blank_nodes(block: bytes) -> bool:

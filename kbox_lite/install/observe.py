@@ -6,7 +6,8 @@ A dump of the store is such lines too, and gives the same tables.
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 from sqlalchemy import (
     Boolean,
     Column,
+    ColumnElement,
     Engine,
     MetaData,
     Select,
@@ -24,6 +26,7 @@ from sqlalchemy import (
     case,
     column,
     func,
+    literal,
     or_,
     select,
     text,
@@ -31,6 +34,7 @@ from sqlalchemy import (
 )
 
 from kbox_lite.install.database import fill, fill_with_rows, scratch
+from kbox_lite.machine import cores
 from kbox_lite.names import NameKind, index_entries
 from kbox_lite.streams import MAX_LINE_BYTES
 from kbox_lite.terms import PREFIXES, WIKIPEDIA_PAGES, is_english, title
@@ -52,7 +56,7 @@ namings = Table(
     Column("iri", String),
 )
 
-_batch = Table("batch", MetaData(), *(Column(name, String) for name in _TRIPLE), prefixes=["TEMPORARY"], schema="temp")
+_lines = Table("lines", MetaData(), *(Column(name, String) for name in _TRIPLE), prefixes=["TEMPORARY"], schema="temp")
 _KINDS = {
     Role.LABEL: NameKind.LABEL,
     Role.PAGE: NameKind.LABEL,
@@ -65,6 +69,9 @@ _SCHEMA_TYPES = [
     *(PREFIXES["rdfs"] + name for name in ("Class", "Datatype")),
     PREFIXES["rdf"] + "Property",
 ]
+_ROUND_BYTES = 64 << 20
+_NAMING = r'\n[ \t]*+<([^>]*+)>[ \t]*+<(PREDICATES)>[ \t]*+(?:"([^"\\]*+)"(?:@([\w-]++))?[ \t]*+\.|(.*))'
+_MARK = " <"  # stays on the terms of `_lines`, since cutting it off each one costs as much as reading them
 # No IRI holds a `>`, so it separates the first three terms, and the CSV reader is the fastest to split at it.
 _SPLIT_LINES = f"""
     SELECT * FROM read_csv(:path, delim = '>', quote = '', escape = '', header = false, auto_detect = false,
@@ -75,42 +82,55 @@ _SPLIT_LINES = f"""
 
 
 class Observer:
+    """Gathers the batches in a file, since each round with DuckDB has a fixed cost. `finish` reads the last."""
+
     def __init__(self, engine: Engine, vocabulary: Vocabulary, scratch_folder: Path) -> None:
-        self._engine, self._vocabulary, self._folder = engine, vocabulary, scratch_folder
+        self._engine, self._vocabulary = engine, vocabulary
         self._kinds = {iri: kind for role, kind in _KINDS.items() for iri in vocabulary.predicates(role)}
         self._pages = set(vocabulary.predicates(Role.PAGE))
-        predicates = "|".join(map(re.escape, self._kinds))
-        self._naming = re.compile(
-            rf'\n[ \t]*+<([^<>]*+)>[ \t]*+<({predicates})>[ \t]*+(?:"([^"\\]*+)"(?:@([\w-]++))?[ \t]*+\.|(.*))'.encode()
-        )
+        self._paths = (scratch_folder / f"lines-{number}" for number in count())
+        self._path = next(self._paths)
+        self._gathering, self._reading = threading.Lock(), threading.Semaphore(max(cores() // 4, 1))
 
     def __call__(self, batch: bytes) -> None:
-        predicates, row = self._vocabulary.predicates, _batch.c
+        with self._gathering, (path := self._path).open("ab") as file:
+            file.write(b"\n")  # which the search for names starts at
+            file.write(batch)
+            if file.tell() < _ROUND_BYTES:
+                return
+            self._path = next(self._paths)
+        with self._reading:
+            self._read(path)
+
+    def finish(self) -> None:
+        if self._path.exists():
+            self._read(self._path)
+
+    def _read(self, path: Path) -> None:
+        predicates, row = self._vocabulary.predicates, _lines.c
         is_link = row.object.is_not(None)
         is_edge = or_(
-            row.predicate.in_(predicates(Role.REDIRECT, Role.SUBCLASS)),
-            row.predicate.in_(predicates(Role.TYPE)) & row.object.in_(_SCHEMA_TYPES),
+            _is_among(row.predicate, predicates(Role.REDIRECT, Role.SUBCLASS)),
+            _is_among(row.predicate, predicates(Role.TYPE)) & _is_among(row.object, _SCHEMA_TYPES),
         )
-        is_mention = is_link & row.predicate.not_in(predicates(Role.PLUMBING, Role.PAGE))
+        is_mention = is_link & ~_is_among(row.predicate, predicates(Role.PLUMBING, Role.PAGE))
         with self._engine.connect() as connection:
-            _batch.create(connection)
-            path = self._folder / f"batch-{threading.get_ident()}"
-            path.write_bytes(batch)
-            fill(connection, _batch, _iris(path))
-            path.unlink()
+            _lines.create(connection)
+            fill(connection, _lines, _terms(path))
             fill(connection, links, select(*map(func.hash, row)).where(is_link))
-            fill(
-                connection,
-                nodes,
-                select(union(select(row.subject), select(row.object).where(is_mention)).subquery()),
-            )
-            fill(connection, edges, select(_batch).where(is_link & is_edge))
-            _batch.drop(connection)
-            fill_with_rows(connection, namings, self._names(batch))
+            fill(connection, edges, select(*map(_iri, row)).where(is_link & is_edge))
+            (node,) = union(select(row.subject), select(row.object).where(is_mention)).subquery().c
+            fill(connection, nodes, select(_iri(node)))
+            present = connection.scalars(select(_iri(row.predicate)).group_by(row.predicate)).all()
+            _lines.drop(connection)
+            if naming := self._kinds.keys() & present:
+                fill_with_rows(connection, namings, self._names(path.read_bytes(), naming))
+        path.unlink()
 
-    def _names(self, batch: bytes) -> Iterator[tuple[object, ...]]:
+    def _names(self, lines: bytes, predicates: Collection[str]) -> Iterator[tuple[object, ...]]:
         """In Python, so that names go through the same tokeniser as the text that is matched against them."""
-        for subject, predicate, simple, tag, other in self._naming.findall(b"\n" + batch):
+        naming = _NAMING.replace("PREDICATES", "|".join(map(re.escape, sorted(predicates))))
+        for subject, predicate, simple, tag, other in re.findall(naming.encode(), lines):
             predicate = predicate.decode()
             name, language = simple.decode(), tag.decode()
             if other:
@@ -125,12 +145,30 @@ class Observer:
                 yield *entry, is_english(language), subject.decode()
 
 
-def _iris(path: Path) -> Select[Any]:
+def link_hash(iri: ColumnElement[str] | str) -> ColumnElement[int]:
+    """What stands for the IRI in `links`."""
+    return func.hash(func.concat(_MARK, iri))
+
+
+def _terms(path: Path) -> Select[*tuple[Any, ...]]:
     """The lines' subjects, predicates and objects, with NULL for an object that is no IRI."""
     pattern = re.sub(r"[*?\[]", r"[\g<0>]", str(path))  # DuckDB takes every path for a glob
-    terms = text(_SPLIT_LINES).bindparams(path=pattern).columns(*map(column, _TRIPLE)).subquery().c
-    subject, predicate, value = (func.split_part(term, "<", 2) for term in terms)
-    is_iri = r"^[ \t]*<[^<]"
-    return select(subject, predicate, case((func.regexp_matches(terms.object, is_iri), value))).where(
-        func.regexp_matches(terms.subject, is_iri)
+    written = text(_SPLIT_LINES).bindparams(path=pattern).columns(*map(column, _TRIPLE)).subquery().c
+    terms = (" " + written.subject.cast(String), written.predicate, written.object)
+    marked = select(*(_marked(term).label(name) for name, term in zip(_TRIPLE, terms, strict=True))).subquery()
+    return select(marked).where(marked.c.subject.is_not(None))
+
+
+def _marked(term: ColumnElement[str]) -> ColumnElement[str]:
+    return case(
+        (func.starts_with(term, _MARK + "h"), term),  # as nearly all are written
+        (func.regexp_matches(term, r"^[ \t]*<[^<]"), func.concat(_MARK, _iri(term))),
     )
+
+
+def _iri(term: ColumnElement[str]) -> ColumnElement[str]:
+    return func.split_part(term, literal("<", literal_execute=True), literal(2, literal_execute=True))
+
+
+def _is_among(term: ColumnElement[str], iris: Iterable[str]) -> ColumnElement[bool]:
+    return term.in_([_MARK + iri for iri in iris])

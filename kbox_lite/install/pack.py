@@ -1,23 +1,24 @@
 """A pack is an installed dataset as one file: a tar, compressed with zstd, that opens with its manifest."""
 
-import hashlib
 import io
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from kbox_lite.dataset import Dataset
+from kbox_lite.dataset import Dataset, sha256
 from kbox_lite.errors import InputError
-from kbox_lite.install.fetch import Fetched
+from kbox_lite.install.arrival import Arrival
 from kbox_lite.install.files import inside
 from kbox_lite.install.members import archive_entries, open_reported
-from kbox_lite.manifest import Manifest, parse_manifest
-from kbox_lite.parallel import cores
+from kbox_lite.install.workspace import sync
+from kbox_lite.machine import cores
+from kbox_lite.manifest import parse_manifest
 from kbox_lite.progress import Progress
-from kbox_lite.streams import BUFFER_BYTES, decompressed, reading, replacing, zstd
+from kbox_lite.streams import BUFFER_BYTES, ZSTD, decompressed, replacing, zstd
 
 _MANIFEST = "kbox-pack.json"
 _LARGEST_MANIFEST = 64 << 20
@@ -53,25 +54,38 @@ def pack(dataset: Dataset, target: Path, progress: Progress) -> None:
             report(done := done + stored.bytes, manifest.disk_bytes)
 
 
-def is_pack(path: Path) -> bool:
-    with path.open("rb") as file, suppress(zstd.ZstdError, EOFError):
-        return zstd.open(file).read(len(_MANIFEST)) == _MANIFEST.encode()
+def is_pack(file: Arrival) -> bool:
+    with suppress(zstd.ZstdError, EOFError):
+        head = file.peek()
+        return bool(ZSTD.match(head.read_at(0, 4))) and zstd.open(head).read(len(_MANIFEST)) == _MANIFEST.encode()
     return False
 
 
-def unpack(file: Fetched, folder: Path, progress: Progress) -> dict[str, Any]:
+def unpack(file: Arrival, folder: Path, progress: Progress) -> dict[str, Any]:
     """Writes the dataset's files, and returns what its new manifest takes from the old."""
     name = file.input.name
     try:
-        with progress.step(f"Unpacking {name}") as report, reading(name), open_reported(file.path, report) as stream:
+        with (
+            progress.step(f"Unpacking {name}") as report,
+            open_reported(file, report) as stream,
+            ThreadPoolExecutor() as pool,
+        ):
             entries = archive_entries(decompressed(stream), name)
             first, header = next(entries or iter(()), ("", None))
             if first != _MANIFEST or entries is None or header is None:
                 raise InputError(f"{name} is not a pack: make one with `kbox pack`")
             manifest = parse_manifest(header.read(_LARGEST_MANIFEST), name, "get a fresh copy")
-            unpacked = {member for member, content in entries if _copied(manifest, member, content, folder, name)}
-        if missing := manifest.files.keys() - unpacked:
-            raise InputError(f"{name} is damaged ({min(missing)} is missing): get a fresh copy")
+            checksums = {}
+            for member, content in entries:
+                target, stored = inside(folder, member, name), manifest.files.get(member)
+                if not stored or member in checksums:
+                    raise InputError(f"{name} is damaged ({member} does not belong in it): get a fresh copy")
+                _copy(content, target, stored.bytes)
+                checksums[member] = pool.submit(_saved_checksum, target)
+        for member, stored in manifest.files.items():
+            if member not in checksums or checksums[member].result() != stored.sha256:
+                fault = "has the wrong checksum" if member in checksums else "is missing"
+                raise InputError(f"{name} is damaged ({member} {fault}): get a fresh copy")
     except InputError:
         file.distrust()
         raise
@@ -79,16 +93,17 @@ def unpack(file: Fetched, folder: Path, progress: Progress) -> dict[str, Any]:
     return {field: getattr(manifest, field) for field in _CARRIED_OVER} | {"packed_from": origin}
 
 
-def _copied(manifest: Manifest, member: str, content: Any, folder: Path, name: str) -> bool:
-    target, stored, checksum = inside(folder, member, name), manifest.files.get(member), hashlib.sha256()
+def _copy(content: Any, target: Path, most_bytes: int) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("wb") as copy:
-        while stored and copy.tell() <= stored.bytes and (block := content.read(BUFFER_BYTES)):
-            checksum.update(block)
+        while copy.tell() <= most_bytes and (block := content.read(BUFFER_BYTES)):
             copy.write(block)
-    if not stored or checksum.hexdigest() != stored.sha256:
-        raise InputError(f"{name} is damaged ({member} has the wrong checksum): get a fresh copy")
-    return True
+
+
+def _saved_checksum(path: Path) -> str:
+    """Publishing waits until every file is on the disk, so the disk starts on each as early as it can."""
+    sync(path)
+    return sha256(path)
 
 
 def _entry(name: str, size: int) -> tarfile.TarInfo:

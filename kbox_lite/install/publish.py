@@ -1,7 +1,7 @@
 """Installing and removing. Each happens under the name's lock, and takes effect in one step."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,7 +10,8 @@ from typing import Any
 from kbox_lite.dataset import REJECTS, RETIRED, STORE, Dataset, sha256
 from kbox_lite.errors import InputError
 from kbox_lite.home import Home
-from kbox_lite.install.fetch import fetch, signature
+from kbox_lite.install.arrival import Arrival, Superseded, arriving
+from kbox_lite.install.fetch import signature
 from kbox_lite.install.files import copy_files
 from kbox_lite.install.pack import is_pack, unpack
 from kbox_lite.install.plan import Plan
@@ -31,17 +32,15 @@ def install(home: Home, plan: Plan, strict: bool, force: bool, progress: Progres
             check_space(
                 home, (plan.download_bytes or 0) + (plan.disk_bytes or 0) - _size(home.downloads(str(plan.reference)))
             )
-        files = [fetch(given, home.downloads(str(plan.reference)), force, progress) for given in plan.inputs]
-        fields: dict[str, Any] = {"sources": [file.source for file in files]}
-        if plan.kind is Kind.FILES and not plan.is_pack:
-            return fields | {"counts": copy_files(files, folder, progress)}
-        if packs := [file for file in files if file.input.named and (plan.is_pack or is_pack(file.path))]:
-            if len(files) > 1:
-                raise InputError(f"{packs[0].input.name} is a pack, which is a whole dataset: install it alone")
-            return unpack(packs[0], folder, progress) | fields
-        from kbox_lite.install.build import Build  # a repeat, a pack or a removal need not wait for SQLAlchemy
-
-        return fields | {"counts": Build(plan, folder, scratch, strict, progress).from_files(files)}
+        with arriving(plan.inputs, home.downloads(str(plan.reference)), force, progress) as files:
+            while True:
+                try:
+                    fields = _filled(plan, files, folder, scratch, strict, progress)
+                    return fields | {"sources": [file.source for file in files]}
+                except Superseded:
+                    progress.note("A download started over, so reading does too")
+                    shutil.rmtree(scratch)
+                    folder.mkdir(parents=True)
 
     if dataset := present():
         if len(home.builds()) > len(home.installed()) or any(home.staging("").glob("*")):
@@ -50,6 +49,18 @@ def install(home: Home, plan: Plan, strict: bool, force: bool, progress: Progres
         return dataset
     progress.note(f"Installing {plan}")
     return publish(home, plan, fill, progress, unless=present)
+
+
+def _filled(
+    plan: Plan, files: Sequence[Arrival], folder: Path, scratch: Path, strict: bool, progress: Progress
+) -> dict[str, Any]:
+    if plan.kind is Kind.FILES and not plan.is_pack:
+        return {"counts": copy_files(files, folder, progress)}
+    if len(files) == 1 and (plan.is_pack or (files[0].input.named and is_pack(files[0]))):
+        return unpack(files[0], folder, progress)
+    from kbox_lite.install.build import Build  # a repeat, a pack or a removal need not wait for SQLAlchemy
+
+    return {"counts": Build(plan, folder, scratch, strict, progress).from_files(files)}
 
 
 def publish(

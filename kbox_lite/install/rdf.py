@@ -9,15 +9,15 @@ from pyoxigraph import DefaultGraph, RdfFormat, parse
 from kbox_lite.errors import InputError
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.jsoncheck import checked_json_ld
-from kbox_lite.install.lines import LineReader
+from kbox_lite.install.lines import LineReader, Offer
 from kbox_lite.install.members import Member
 from kbox_lite.install.nquads import read_whole, scope_blank_nodes, to_nquads
 from kbox_lite.install.xmlcheck import CheckedXml
-from kbox_lite.streams import buffered, from_chunks
+from kbox_lite.streams import MAX_LINE_BYTES, buffered, from_chunks
 
 
-def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults) -> Iterator[bytes]:
-    """`number` keeps this file's blank nodes apart from those of other files."""
+def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults, offer: Offer) -> Iterator[bytes]:
+    """All that `offer` did not take. `number` keeps this file's blank nodes apart from those of other files."""
     head = member.stream.peek()
     if head.startswith(codecs.BOM_UTF8):
         member.stream.read(len(codecs.BOM_UTF8))
@@ -26,7 +26,7 @@ def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults) -> 
     if re.match(rb"\s*<(?:!doctype html|html)\b", head, re.IGNORECASE):
         raise InputError(f"{member.name} is a web page, not {syntax.name}: check where it came from")
     if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS, RdfFormat.TURTLE):
-        blocks = LineReader(member, syntax, faults).blocks()
+        blocks = LineReader(member, syntax, faults).blocks(offer)
     elif syntax == RdfFormat.RDF_XML:
         blocks = read_whole(member._replace(stream=buffered(CheckedXml(member.stream, member.name))), syntax)
     elif syntax == RdfFormat.JSON_LD:
@@ -34,11 +34,18 @@ def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults) -> 
         blocks = read_whole(member._replace(stream=from_chunks([content])), syntax)
     else:
         blocks = read_whole(member, syntax)
-    for block in blocks:
-        scoped = scope_blank_nodes(block, f"f{number}")
-        yield scoped
-        if syntax.supports_datasets:
-            yield _in_default_graph(scoped)
+    try:
+        for block in blocks:
+            scoped = scope_blank_nodes(block, f"f{number}")
+            yield scoped
+            if syntax.supports_datasets:
+                yield _in_default_graph(scoped)
+    except MemoryError as error:
+        if "buffer maximal size" not in str(error):  # the parser's words for a term of 16 MiB
+            raise
+        raise InputError(
+            f"{member.name} has a term of more than {MAX_LINE_BYTES >> 20} MiB, which is the limit"
+        ) from error
 
 
 def _in_default_graph(block: bytes) -> bytes:

@@ -14,7 +14,7 @@ from kbox_lite.dataset import VECTORS
 from kbox_lite.errors import InputError
 from kbox_lite.install.database import fill_with_rows
 from kbox_lite.install.members import Member
-from kbox_lite.parallel import cores
+from kbox_lite.machine import cores
 from kbox_lite.progress import Progress
 from kbox_lite.sentences import MARK
 from kbox_lite.text import words

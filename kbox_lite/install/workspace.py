@@ -50,10 +50,10 @@ def check_space(home: Home, needed: int) -> None:
 def move_into_place(folder: Path, target: Path) -> None:
     """On disk first, so that a power cut cannot leave a published folder with empty files."""
     for path in (*folder.rglob("*"), folder):
-        _sync(path)
+        sync(path)
     target.parent.mkdir(exist_ok=True)
     folder.rename(target)
-    _sync(target.parent)
+    sync(target.parent)
 
 
 def sweep(home: Home) -> None:
@@ -86,7 +86,7 @@ def _delete(home: Home, dataset: Dataset) -> bool:
     return True
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     with suppress(PermissionError):  # Windows does not open folders
         descriptor = os.open(path, os.O_RDONLY)
         try:

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 import msgspec
 import psutil
 
-from kbox_lite.parallel import cores
+from kbox_lite.machine import cores
 from kbox_lite.progress import readable_size
 from kbox_lite.server.worker import FAILURE, HEADER, LAST, Failure, Job
 
