@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import msgspec
 
-from kbox_lite import parallel
+from kbox_lite import cluster
 from kbox_lite.documents import Document, Unreadable
 from kbox_lite.errors import InputError
 from ranker.pipeline import Ranker
@@ -27,11 +27,17 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def rank_all(
-    ranker: Ranker, documents: Iterable[Document | Unreadable], top: int = 10, *, explain: bool = False, jobs: int = 1
+    ranker: Ranker,
+    documents: Iterable[Document | Unreadable],
+    top: int = 10,
+    *,
+    explain: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Iterator[Outcome]:
-    documents, size = iter(documents), _CHUNK_DOCUMENTS if jobs > 1 else 1
+    documents, size = iter(documents), _CHUNK_DOCUMENTS if jobs > 1 or scheduler else 1
     chunks = iter(lambda: list(islice(documents, size)), [])
-    return chain.from_iterable(parallel.run(partial(_prepared, ranker, top, explain), chunks, jobs))
+    return chain.from_iterable(cluster.run(partial(_prepared, ranker, top, explain), chunks, jobs, scheduler))
 
 
 def _prepared(ranker: Ranker, top: int, explain: bool) -> Callable[[list[Document | Unreadable]], list[Outcome]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from kbox_lite import parallel
+from kbox_lite import cluster
 from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.graph import Graph
 from kbox_lite.manifest import Kind
@@ -64,13 +64,16 @@ class TripleScorer:
         """Another process makes its own, without our caches."""
         return partial(TripleScorer, objective=self._objective, model=self._given_model), (self._graph, self._method)
 
-    def score(self, triples: Iterable[Triple], *, explain: bool = False, jobs: int = 1) -> list[Score]:
-        """A score for each (subject, predicate, value), in the same order. Large inputs can use `jobs` processes.
+    def score(
+        self, triples: Iterable[Triple], *, explain: bool = False, jobs: int = 1, scheduler: str | None = None
+    ) -> list[Score]:
+        """A score for each (subject, predicate, value), in the same order.
 
         One subject's values are weighed against each other, wherever they stand in the input.
+        Large inputs can use `jobs` processes, or the Dask cluster at `scheduler`.
         """
         triples = list(triples)
-        results = parallel.run(partial(_prepared, self, explain), chunks(self._graph, grouped(triples)), jobs)
+        results = cluster.run(partial(_prepared, self, explain), chunks(self._graph, grouped(triples)), jobs, scheduler)
         scores = {(row.subject, row.predicate, row.value): row for rows in results for row in rows}
         return [scores[subject, predicate, value] for subject, predicate, value in triples]
 

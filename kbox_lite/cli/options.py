@@ -38,6 +38,10 @@ ForceOption = Annotated[bool, typer.Option("--force", help="Replace what has tha
 JobsOption = Annotated[
     int | None, typer.Option(min=1, max=256, help="Processes for a large input. Default: all cores.")
 ]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on the Dask cluster there, whose workers have the same packs."),
+]
 NameArgument = Annotated[str, typer.Argument(metavar="NAME[@VERSION]", help="A dataset.")]
 
 
@@ -45,8 +49,9 @@ def dataset_names(kb: list[str] | None) -> list[str]:
     return [name for given in kb or () for name in given.strip(", ").split(",")]
 
 
-def open_graph(home: Path | None, kb: list[str] | None) -> Graph:
-    stop_at_once()
+def open_graph(home: Path | None, kb: list[str] | None, scheduler: str | None = None) -> Graph:
+    if scheduler is None:  # else a closed socket would end the process without a word
+        stop_at_once()
     return KBox(home).open(*dataset_names(kb))
 
 

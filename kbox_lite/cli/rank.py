@@ -8,7 +8,16 @@ import msgspec
 import typer
 
 from kbox_lite import Graph
-from kbox_lite.cli.options import Format, FormatOption, HomeOption, JobsOption, KbOption, open_graph, stop_at_once
+from kbox_lite.cli.options import (
+    Format,
+    FormatOption,
+    HomeOption,
+    JobsOption,
+    KbOption,
+    SchedulerOption,
+    open_graph,
+    stop_at_once,
+)
 from kbox_lite.cli.output import chosen, printable, say, write_records, write_table
 
 if TYPE_CHECKING:
@@ -38,6 +47,7 @@ def rank(
         bool, typer.Option("--score-types", help="Weigh occupations and citizenships by the triple scorer.")
     ] = False,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     kb: KbOption = None,
     format: Annotated[
         RankFormat | None, typer.Option(case_sensitive=False, help="Default: a table on a terminal, else JSON Lines.")
@@ -46,7 +56,7 @@ def rank(
 ) -> None:
     """Rank the background facts that a document takes for granted."""
     from kbox_lite.documents import read_batch
-    from kbox_lite.parallel import cores
+    from kbox_lite.machine import cores
     from ranker import Ranker
     from ranker.batch import rank_all
 
@@ -61,12 +71,12 @@ def rank(
             say(f"No facts for document {outcome.id}: {outcome.note}.")
         return outcome
 
-    with open_graph(home, kb) as graph:
+    with open_graph(home, kb, scheduler) as graph:
         ranker = Ranker(graph, method, fact_scorer=_TypeScorer(graph) if score_types else None)
         documents = read_batch(_or_stdin(files))
         # Whoever feeds us documents one by one may wait for each answer.
         jobs = jobs or (cores() if files and "-" not in files else 1)
-        outcomes = map(reported, rank_all(ranker, documents, top, explain=explain, jobs=jobs))
+        outcomes = map(reported, rank_all(ranker, documents, top, explain=explain, jobs=jobs, scheduler=scheduler))
         if format in (RankFormat.JSON, RankFormat.JSONL):
             write_records(outcomes, Format(format), (), msgspec.structs.astuple)
         else:

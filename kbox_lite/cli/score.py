@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kbox_lite import Graph, KBox
-from kbox_lite.cli.options import Format, FormatOption, HomeOption, JobsOption, KbOption, open_graph
+from kbox_lite.cli.options import Format, FormatOption, HomeOption, JobsOption, KbOption, SchedulerOption, open_graph
 from kbox_lite.cli.output import chosen, printable, say, write_records
 from kbox_lite.errors import InputError
 from kbox_lite.terms import compact
@@ -37,22 +37,26 @@ def score(
     model: ModelOption = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show each source's evidence and effect.")] = False,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     kb: KbOption = None,
     format: FormatOption = None,
     home: HomeOption = None,
 ) -> None:
     """Score type-like facts from 0 to 7: how much is Einstein a physicist?"""
-    from kbox_lite.parallel import cores
+    from kbox_lite.machine import cores
     from scorers import TripleScorer
     from scorers.inputs import read_pairs
 
     if explain and format is Format.TSV:
         raise InputError("the cup's TSV has no room for --explain: choose --format table or json")
     format = chosen(format, piped=Format.TABLE if explain else Format.TSV)
-    with open_graph(home, kb) as graph:
+    with open_graph(home, kb, scheduler) as graph:
         scorer = TripleScorer(graph, method, objective=objective, model=load_model(model, home))
         if not values and _is_file(subject):
-            scores = scorer.score(read_pairs(subject, predicate), explain=explain, jobs=jobs or cores())
+            triples = read_pairs(subject, predicate)
+            scores = scorer.score(triples, explain=explain, jobs=jobs or cores(), scheduler=scheduler)
+        elif scheduler is not None:
+            raise InputError("--scheduler is for a file of subjects and values: leave it out for one subject")
         elif values:
             scores = scorer.score([(subject, predicate, value) for value in values], explain=explain)
         else:

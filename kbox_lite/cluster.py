@@ -1,0 +1,136 @@
+"""Batches on a Dask cluster, whose workers each read their own copy of the datasets.
+
+Jobs, chunks and results travel as bytes, so that Dask never takes a user's text for one of its keys.
+"""
+
+import hashlib
+import io
+import pickle
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import lru_cache, partial
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from kbox_lite import parallel
+from kbox_lite.box import KBox
+from kbox_lite.dataset import Dataset
+from kbox_lite.errors import InputError, KBoxError
+from kbox_lite.graph import Graph
+from kbox_lite.parallel import Chunk, Prepare, Result
+
+CONNECT_SECONDS = 10
+PATIENCE_SECONDS = 60  # for a cluster that has no worker
+
+
+def run(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], jobs: int, scheduler: str | None) -> Iterator[Result]:
+    """On the cluster if a scheduler is named, and else on this machine."""
+    return parallel.run(prepare, chunks, jobs) if scheduler is None else _on_cluster(prepare, chunks, scheduler)
+
+
+def _on_cluster(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], address: str) -> Iterator[Result]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise KBoxError('--scheduler needs Dask: in the clone, run `pip install ".[cluster]"`') from error
+    _Portable(payload := io.BytesIO()).dump(prepare)
+    job = payload.getvalue()
+    try:
+        client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at '{address}' ({error}): check the address") from error
+
+    def submit(chunk: Chunk) -> Callable[[], Result]:
+        return partial(_result, client, client.submit(_do, job, pickle.dumps(chunk), pure=False))
+
+    with client:
+        try:
+            threads = _checked_threads(client, job)
+            yield from parallel.in_order(submit, chunks, ahead=4 * threads)
+        except KilledWorker as error:
+            raise KBoxError("several workers died on one chunk, perhaps for lack of memory: give them more") from error
+        except (CancelledError, OSError) as error:
+            raise KBoxError(f"lost the Dask scheduler at {address} ({error}): see its log") from error
+        finally:
+            if client.status == "running":
+                with suppress(OSError):
+                    client.run(_release, on_error="ignore")
+
+
+def _checked_threads(client: Any, job: bytes) -> int:
+    """Refuses the cluster before any output. A worker that joins later checks its copies with its first chunk."""
+    _await_worker(client)
+    ours = version("kbox-lite")
+    for worker, theirs in sorted(client.run(version, "kbox-lite", on_error="return").items()):
+        if theirs != ours and not isinstance(theirs, OSError):  # else it has just left
+            found = f"kbox-lite {theirs}" if isinstance(theirs, str) else "no kbox-lite"
+            raise KBoxError(f"the worker {worker} has {found}: install version {ours} there")
+    for worker, fault in sorted(client.run(_check, job, on_error="return").items()):
+        if fault and not isinstance(fault, OSError):
+            raise KBoxError(f"on the worker {worker}, {fault}")
+    return max(sum(client.nthreads().values()), 1)
+
+
+def _result(client: Any, future: Any) -> Any:
+    while True:
+        with suppress(TimeoutError):
+            return pickle.loads(future.result(timeout=CONNECT_SECONDS))
+        _await_worker(client)
+
+
+def _await_worker(client: Any) -> None:
+    try:
+        client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+    except TimeoutError as error:
+        raise KBoxError(f"the cluster has had no worker for {PATIENCE_SECONDS} s: run `dask worker`") from error
+
+
+class _Portable(pickle.Pickler):
+    """Names a graph by what it holds, not by where it lies on this machine."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, Graph):
+            return _own_copy, (version("kbox-lite"), {dataset.id: _content(dataset) for dataset in value.datasets})
+        return NotImplemented
+
+
+def _content(dataset: Dataset) -> str:
+    """The same wherever one pack is installed."""
+    return hashlib.sha256(msgspec.json.encode(dataset.manifest.files, order="sorted")).hexdigest()
+
+
+def _own_copy(kbox_version: str, contents: dict[str, str]) -> Graph:
+    if version("kbox-lite") != kbox_version:
+        raise KBoxError(f"a worker has kbox-lite {version('kbox-lite')}: install version {kbox_version} there")
+    box = KBox()
+    installed = {dataset.id: dataset for dataset in box.home.installed()}
+    for name, content in contents.items():
+        if name not in installed or _content(installed[name]) != content:
+            fault = "differs from yours" if name in installed else "is not installed"
+            raise KBoxError(
+                f"{name} {fault} in the worker's home, {box.home.root}: run `kbox pack {name}` here, "
+                f"and `kbox install {name} --from PACK --force` there"
+            )
+    return box.open(*contents)
+
+
+def _check(job: bytes) -> None:
+    pickle.loads(job)
+
+
+def _do(job: bytes, chunk: bytes) -> bytes:
+    return pickle.dumps(_prepared(job, threading.get_ident())(pickle.loads(chunk)))
+
+
+@lru_cache(maxsize=64)
+def _prepared(job: bytes, thread: int) -> Any:
+    """One for each thread, since a ranker is not for sharing."""
+    return pickle.loads(job)()
+
+
+def _release() -> None:
+    _prepared.cache_clear()
