@@ -11,7 +11,7 @@ from kbox_lite.errors import InputError
 from kbox_lite.text import name_key
 
 TABLE_SUFFIXES = (".tsv", ".csv", ".tab", ".txt")
-_SAMPLE_LINES = 200
+SAMPLE_LINES = 200  # which settle the separator and the header
 _SEPARATORS = "\t;|,"
 _TAB_CELL = re.compile(r'(?:^|\t)( *"(?:[^"]|"")*" *(?=\t|$)|[^\t]*)')
 _OPENS_QUOTE, _CLOSES_QUOTE = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+$'), re.compile(r'(?:[^"\t]|"")*+"(?:\t|$)')
@@ -30,7 +30,7 @@ def read_rows(lines: Iterable[str], name: str, headings: Sequence[str]) -> Itera
     the columns in any order and add others; whatever stands above it is a title.
     """
     lines = iter(lines)
-    sample = list(islice(lines, _SAMPLE_LINES))
+    sample = list(islice(lines, SAMPLE_LINES))
     separator = _separator(sample)
     rows = _split(chain(sample, lines), name, separator)
     margin = min(

@@ -40,7 +40,7 @@ LONG_STRING = "|".join(rf"{mark * 3}(?:[^{mark}\\]|\\.|{mark}(?!{mark * 2}))*+{m
 SHORT_STRING = "|".join(rf"{mark}(?:[^{mark}\\\n]|\\.)*+{mark}" for mark in "\"'")
 
 _LONGEST_FIRST = sorted(PREFIXES.items(), key=lambda item: -len(item[1]))
-_PLAIN_PHRASE = re.compile(r"[A-Za-z0-9 .-]+")
+PLAIN_PHRASE = re.compile(r"[A-Za-z0-9 .-]+")
 _YAGO_ESCAPE = re.compile(r"_u([0-9A-F]{4})_")
 _YAGO_CLASS_AFFIXES = re.compile(r"^(?:[Ww]ikicat(?:egory)?_?|wordnet_|[Yy]ago(?=[A-Z]))|_?\d{9}$")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -98,7 +98,7 @@ def sparql_terms(iris: Iterable[str]) -> str:
 
 def phrase_iri(namespace: str, phrase: str) -> str:
     """An IRI for a piece of text: `albert einstein` ends in `albert_einstein`, and no two phrases share one."""
-    local = phrase if _PLAIN_PHRASE.fullmatch(phrase) else quote(phrase, safe=" ").replace("_", "%5F")
+    local = phrase if PLAIN_PHRASE.fullmatch(phrase) else quote(phrase, safe=" ").replace("_", "%5F")
     return namespace + local.replace(" ", "_")
 
 

@@ -1,3 +1,6 @@
+import json
+import random
+
 import pytest
 from support import triples, zipped
 
@@ -44,3 +47,18 @@ def test_any_phrase_makes_an_iri_of_its_own_and_repeated_pairs_add_up(box, write
 def test_another_kind_of_table_is_refused(box, write):
     with pytest.raises(KBoxError, match="mostly not rows of concept, instance and count"):
         box.install("concept-graph", write("a.tsv", "a\tb\tc\n"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_file_gives_the_same_with_and_without_a_header(box, write, seed):
+    chance = random.Random(seed)
+    odd = ["café\tx\t2", " a  b \tx\t1.0", '"a\nb"\tx\t3', '"open\tx\t1', 'shut"\tx\t1', "a\tb\t0", "bad", ""]
+    rows = [f"Kind {n % 7}\tthing_{n % 90}\t{n}" for n in range(1, 900)]
+    for _ in range(60):
+        rows.insert(chance.randrange(10, len(rows)), chance.choice(odd))
+    found = []
+    for name, header in (("bare", []), ("headed", ["concept\tinstance\tcount"])):
+        dataset = box.install(name, write(f"{name}.tsv", "\n".join(header + rows)), kind="concepts")
+        rejects = map(json.loads, (dataset.path / "rejects.jsonl").read_text("utf-8").splitlines())
+        found.append((triples(box, name), [reject["line"] - len(header) for reject in rejects]))
+    assert found[0] == found[1]

@@ -1,27 +1,73 @@
 """The Concept Graph's `concept, instance, count` rows, as a side table and as RDF with weighted predicates."""
 
+import re
+from array import array
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
-from sqlalchemy import BigInteger, Column, Engine, String, Table, func, select
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Engine, String, Table, column, func, select
 
 from kbox_lite import tables
 from kbox_lite.install.database import fill, fill_with_rows, scratch
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
-from kbox_lite.rows import read_rows, tidy, whole_number
+from kbox_lite.rows import SAMPLE_LINES, read_rows, tidy, whole_number
 from kbox_lite.sentences import Passage, definition, kinds, unmarked
 from kbox_lite.streams import text_lines
-from kbox_lite.terms import PREFIXES, phrase_iri
+from kbox_lite.terms import PLAIN_PHRASE, PREFIXES, phrase_iri
 
 _HEADINGS = ("concepts?|class|category", "instances?|entity|name", "counts?|frequency|freq|relations|n")
+_TIDY_ROW = re.compile(r"(?:[!#-~]++(?: [!#-~]++)*+\t){2}[1-9][0-9]{0,17}\n")  # ASCII words without quotes
+_BLOCK_ROWS = 100_000
 
 _read = Table("concepts", scratch, Column("instance", String), Column("concept", String), Column("count", BigInteger))
 
 
 def stage_concepts(member: Member, engine: Engine, faults: Faults) -> None:
+    file = faults.of(member.name, "rows of concept, instance and count")
+    numbers = array("q")  # in the file, of each line that the table reader gets
+
+    def untidy(lines: Iterator[str]) -> Iterator[str]:
+        """Rows that need no tidying go straight to DuckDB, once the file's top shows that it is as published."""
+        batch, first = list(islice(lines, SAMPLE_LINES)), 1
+        are_tidy = list(map(_is_tidy, batch))
+        is_as_published = all(are_tidy[:10]) and 2 * sum(are_tidy) > len(batch)
+        while batch:
+            runs = groupby(batch, _is_tidy) if is_as_published and first > 1 else [(False, iter(batch))]
+            tidy_rows: list[str] = []
+            for is_tidy, grouped in runs:
+                run = list(grouped)
+                numbers.extend([first] if is_tidy else range(first, first + len(run)))
+                first += len(run)
+                tidy_rows += run if is_tidy else ()
+                yield from ["\n"] if is_tidy else run
+            _stage_tidy(connection, tidy_rows)
+            file.good += len(tidy_rows)
+            batch = list(islice(lines, 100_000))
+
+    def rows() -> Iterator[tuple[str, str, int]]:
+        for line, cells in read_rows(untidy(text_lines(member.stream, member.name)), member.name, _HEADINGS):
+            if len(cells) == 3 and cells[0] and cells[1] and (count := whole_number(cells[2])):
+                file.good += 1
+                yield tidy(cells[1]), tidy(cells[0]), count
+            else:
+                problem = "expected a concept, an instance and a count above 0"
+                file.reject(numbers[line - 1], problem, "\t".join(cells).encode())
+
     with engine.connect() as connection:
-        fill_with_rows(connection, _read, _rows(member, faults))
+        fill_with_rows(connection, _read, rows())
+    file.check()
+
+
+def _is_tidy(line: str) -> bool:
+    return _TIDY_ROW.fullmatch(line) is not None
+
+
+def _stage_tidy(connection: Connection, rows: list[str]) -> None:
+    if rows:
+        (row,) = select(func.unnest(func.string_split("".join(rows)[:-1], "\n")).label("row")).subquery().c
+        concept, instance, count = (func.split_part(row, "\t", place) for place in (1, 2, 3))
+        fill(connection, _read, select(instance, concept, count.cast(BigInteger)))
 
 
 def stage_definitions(passages: Iterable[Passage], engine: Engine) -> None:
@@ -53,21 +99,15 @@ def weigh_concepts(engine: Engine) -> None:
 
 
 def concept_triples(engine: Engine) -> Iterator[bytes]:
-    concept, weight = PREFIXES["concept"], PREFIXES["weight"]
-    lines = (
-        f"<{phrase_iri(concept, row[0])}> <{weight}{row[2]}> <{phrase_iri(concept, row[1])}> .\n"
-        for row in tables.stream_rows(engine, select(*tables.concepts.c["instance", "concept", "weight"]))
-    )
-    while block := "".join(islice(lines, 20_000)):
-        yield block.encode()
-
-
-def _rows(member: Member, faults: Faults) -> Iterator[tuple[str, str, int]]:
-    file = faults.of(member.name, "rows of concept, instance and count")
-    for line, cells in read_rows(text_lines(member.stream, member.name), member.name, _HEADINGS):
-        if len(cells) == 3 and cells[0] and cells[1] and (count := whole_number(cells[2])):
-            file.good += 1
-            yield tidy(cells[1]), tidy(cells[0]), count
-        else:
-            file.reject(line, "expected a concept, an instance and a count above 0", "\t".join(cells).encode())
-    file.check()
+    """Nearly all phrases need no escape in an IRI, and DuckDB writes those much faster."""
+    row, namespace = tables.concepts.c, PREFIXES["concept"]
+    line = f"<%s> <{PREFIXES['weight']}%d> <%s> .\n"
+    is_plain = func.regexp_full_match(func.concat(row.instance, row.concept), PLAIN_PHRASE.pattern, type_=Boolean)
+    instance, concept = (func.concat(namespace, func.replace(row[name], " ", "_")) for name in ("instance", "concept"))
+    plain = select(func.string_agg(func.printf(line, instance, row.weight, concept), "")).where(is_plain)
+    with engine.connect() as connection:
+        for start in range(0, connection.scalar(select(func.count(row.weight))) or 0, _BLOCK_ROWS):
+            block = plain.where(column("rowid").between(start, start + _BLOCK_ROWS - 1))
+            yield (connection.scalar(block) or "").encode()
+    for one, weight, kind in tables.stream_rows(engine, select(row.instance, row.weight, row.concept).where(~is_plain)):
+        yield (line % (phrase_iri(namespace, one), weight, phrase_iri(namespace, kind))).encode()

@@ -27,10 +27,8 @@ from sqlalchemy import (
     column,
     func,
     literal,
-    or_,
     select,
     text,
-    union,
 )
 
 from kbox_lite.install.database import fill, fill_with_rows, scratch
@@ -107,21 +105,22 @@ class Observer:
             self._read(self._path)
 
     def _read(self, path: Path) -> None:
-        predicates, row = self._vocabulary.predicates, _lines.c
-        is_link = row.object.is_not(None)
-        is_edge = or_(
-            _is_among(row.predicate, predicates(Role.REDIRECT, Role.SUBCLASS)),
-            _is_among(row.predicate, predicates(Role.TYPE)) & _is_among(row.object, _SCHEMA_TYPES),
-        )
-        is_mention = is_link & ~_is_among(row.predicate, predicates(Role.PLUMBING, Role.PAGE))
+        row = _lines.c
+
+        def plays(*roles: Role) -> ColumnElement[bool]:
+            return _is_among(row.predicate, present.intersection(self._vocabulary.predicates(*roles)))
+
         with self._engine.connect() as connection:
             _lines.create(connection)
             fill(connection, _lines, _terms(path))
+            present = set(connection.scalars(select(_iri(row.predicate)).group_by(row.predicate)))
+            is_link = row.object.is_not(None)
             fill(connection, links, select(*map(func.hash, row)).where(is_link))
+            is_edge = plays(Role.REDIRECT, Role.SUBCLASS) | plays(Role.TYPE) & _is_among(row.object, _SCHEMA_TYPES)
             fill(connection, edges, select(*map(_iri, row)).where(is_link & is_edge))
-            (node,) = union(select(row.subject), select(row.object).where(is_mention)).subquery().c
-            fill(connection, nodes, select(_iri(node)))
-            present = connection.scalars(select(_iri(row.predicate)).group_by(row.predicate)).all()
+            fill(connection, nodes, select(_iri(row.subject)).group_by(row.subject))
+            is_mention = is_link & ~plays(Role.PLUMBING, Role.PAGE)
+            fill(connection, nodes, select(_iri(row.object)).where(is_mention).group_by(row.object))
             _lines.drop(connection)
             if naming := self._kinds.keys() & present:
                 fill_with_rows(connection, namings, self._names(path.read_bytes(), naming))
