@@ -3,24 +3,17 @@
 Jobs, chunks and results travel as bytes, so that Dask never takes a user's text for one of its keys.
 """
 
-import hashlib
-import io
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from importlib.metadata import version
 from typing import Any
 
-import msgspec
-
-from kbox_lite import parallel
-from kbox_lite.box import KBox
-from kbox_lite.dataset import Dataset
+from kbox_lite import parallel, portable
 from kbox_lite.errors import InputError, KBoxError
-from kbox_lite.graph import Graph
 from kbox_lite.parallel import Chunk, Prepare, Result
 
 CONNECT_SECONDS = 10
@@ -34,27 +27,24 @@ def run(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], jobs: int, sch
 
 def _on_cluster(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], address: str) -> Iterator[Result]:
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError as error:
         raise KBoxError('--scheduler needs Dask: in the clone, run `pip install ".[cluster]"`') from error
-    _Portable(payload := io.BytesIO()).dump(prepare)
-    job = payload.getvalue()
+    job = portable.dumps(prepare)
     try:
         client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at '{address}' ({error}): check the address") from error
 
     def submit(chunk: Chunk) -> Callable[[], Result]:
-        return partial(_result, client, client.submit(_do, job, pickle.dumps(chunk), pure=False))
+        with _talking_to(address):
+            return partial(_result, client, address, client.submit(_do, job, pickle.dumps(chunk), pure=False))
 
     with client:
         try:
-            threads = _checked_threads(client, job)
+            with _talking_to(address):
+                threads = _checked_threads(client, job)
             yield from parallel.in_order(submit, chunks, ahead=4 * threads)
-        except KilledWorker as error:
-            raise KBoxError("several workers died on one chunk, perhaps for lack of memory: give them more") from error
-        except (CancelledError, OSError) as error:
-            raise KBoxError(f"lost the Dask scheduler at {address} ({error}): see its log") from error
         finally:
             if client.status == "running":
                 with suppress(OSError):
@@ -75,11 +65,24 @@ def _checked_threads(client: Any, job: bytes) -> int:
     return max(sum(client.nthreads().values()), 1)
 
 
-def _result(client: Any, future: Any) -> Any:
-    while True:
-        with suppress(TimeoutError):
-            return pickle.loads(future.result(timeout=CONNECT_SECONDS))
-        _await_worker(client)
+def _result(client: Any, address: str, future: Any) -> Any:
+    with _talking_to(address):
+        while True:
+            with suppress(TimeoutError):
+                return pickle.loads(future.result(timeout=CONNECT_SECONDS))
+            _await_worker(client)
+
+
+@contextmanager
+def _talking_to(address: str) -> Iterator[None]:
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise KBoxError("several workers died on one chunk, perhaps for lack of memory: give them more") from error
+    except (CancelledError, OSError) as error:
+        raise KBoxError(f"lost the Dask scheduler at {address} ({error}): see its log") from error
 
 
 def _await_worker(client: Any) -> None:
@@ -89,39 +92,21 @@ def _await_worker(client: Any) -> None:
         raise KBoxError(f"the cluster has had no worker for {PATIENCE_SECONDS} s: run `dask worker`") from error
 
 
-class _Portable(pickle.Pickler):
-    """Names a graph by what it holds, not by where it lies on this machine."""
-
-    def reducer_override(self, value: object) -> Any:
-        if isinstance(value, Graph):
-            return _own_copy, (version("kbox-lite"), {dataset.id: _content(dataset) for dataset in value.datasets})
-        return NotImplemented
-
-
-def _content(dataset: Dataset) -> str:
-    """The same wherever one pack is installed."""
-    return hashlib.sha256(msgspec.json.encode(dataset.manifest.files, order="sorted")).hexdigest()
+@contextmanager
+def _on_worker() -> Iterator[None]:
+    """So that a worker's own failure is not taken for the network's."""
+    try:
+        yield
+    except OSError as error:
+        raise KBoxError(f"a worker cannot read its datasets ({error}): see to its KBOX_HOME") from error
 
 
-def _own_copy(kbox_version: str, contents: dict[str, str]) -> Graph:
-    if version("kbox-lite") != kbox_version:
-        raise KBoxError(f"a worker has kbox-lite {version('kbox-lite')}: install version {kbox_version} there")
-    box = KBox()
-    installed = {dataset.id: dataset for dataset in box.home.installed()}
-    for name, content in contents.items():
-        if name not in installed or _content(installed[name]) != content:
-            fault = "differs from yours" if name in installed else "is not installed"
-            raise KBoxError(
-                f"{name} {fault} in the worker's home, {box.home.root}: run `kbox pack {name}` here, "
-                f"and `kbox install {name} --from PACK --force` there"
-            )
-    return box.open(*contents)
-
-
+@_on_worker()
 def _check(job: bytes) -> None:
     pickle.loads(job)
 
 
+@_on_worker()
 def _do(job: bytes, chunk: bytes) -> bytes:
     return pickle.dumps(_prepared(job, threading.get_ident())(pickle.loads(chunk)))
 

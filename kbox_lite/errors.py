@@ -13,6 +13,10 @@ class InputError(KBoxError):
     """A file or an argument that cannot be read as what it should be."""
 
 
+class DamagedError(InputError):
+    """A file of which a fresh copy may do better."""
+
+
 class DownloadError(KBoxError):
     """A download that failed, or that brought other bytes than the catalogue promised."""
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from kbox_lite.errors import InputError, KBoxError
+from kbox_lite.errors import DamagedError, KBoxError
 from kbox_lite.vocabulary import Role
 
 FORMAT_VERSION = 1
@@ -87,4 +87,4 @@ def parse_manifest(content: bytes, name: str, remedy: str) -> Manifest:
             raise KBoxError(f"{name} is stored in format {version}, and {newest}: upgrade kbox-lite")
         return msgspec.json.decode(content, type=Manifest)
     except msgspec.DecodeError as error:
-        raise InputError(f"{name} is damaged ({error}): {remedy}") from error
+        raise DamagedError(f"{name} is damaged ({error}): {remedy}") from error

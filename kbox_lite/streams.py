@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from kbox_lite.errors import InputError
+from kbox_lite.errors import DamagedError, InputError
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -110,7 +110,7 @@ def reading(name: str) -> Iterator[None]:
     except (*_DAMAGE, OSError) as error:
         if isinstance(error, OSError) and error.errno:  # bz2 reports damage as an OSError without one
             raise
-        raise InputError(f"{name} is damaged or cut short ({error}): get a fresh copy") from error
+        raise DamagedError(f"{name} is damaged or cut short ({error}): get a fresh copy") from error
 
 
 @contextmanager

@@ -62,3 +62,10 @@ def test_a_long_file_gives_the_same_with_and_without_a_header(box, write, seed):
         rejects = map(json.loads, (dataset.path / "rejects.jsonl").read_text("utf-8").splitlines())
         found.append((triples(box, name), [reject["line"] - len(header) for reject in rejects]))
     assert found[0] == found[1]
+
+
+def test_a_mostly_good_file_is_kept_however_many_rows_are_bad(box, write, monkeypatch):
+    monkeypatch.setattr("kbox_lite.install.faults._HOPELESS", 10)
+    rows = ["bad" if n % 8 == 7 and n > 10 else f"kind\tthing {n % 8}\t{'9' * 18}" for n in range(4000)]
+    counts = box.install("mine", write("a.tsv", "\n".join(rows)), kind="concepts").manifest.counts
+    assert (counts.triples, counts.rejected_lines) == (8, 499)

@@ -243,3 +243,32 @@ def test_ctrl_c_does_not_wait_for_a_stalled_server(kbox, box, server, compress):
             never.set()
     assert process.returncode == 130
     assert not snapshot(box)
+
+
+def test_a_repeat_leaves_a_running_install_its_download(kbox, box, server):
+    box.install("mine", url := server.serve("a.nt", DUMP))
+    server.faults = [stalled_until(repeated := threading.Event(), 500)]
+    with kbox.start("install", "mine", "--from", url, "--force") as forced:
+        while "Reading" not in forced.stderr.readline():
+            pass
+        box.install("mine", url)
+        repeated.set()
+        forced.communicate()
+    assert forced.returncode == 0
+
+
+def test_a_large_sound_download_outlives_a_wrong_kind(box, server, monkeypatch):
+    monkeypatch.setattr("kbox_lite.install.arrival._SMALL_BYTES", 1000)
+    url = server.serve("a.nt", DUMP)
+    with pytest.raises(KBoxError, match="mostly not"):
+        box.install("mine", url, kind="concepts")
+    assert box.install("mine", url).manifest.counts.triples == 2000
+    assert len(server.requests) == 1
+
+
+def test_a_fault_in_the_content_is_told_before_the_download_ends(box, server):
+    server.faults, server.sends_etags = [stalled_until(told := threading.Event(), 2 << 20)], False
+    with pytest.raises(KBoxError, match="web page"):
+        box.install("mine", server.serve("a.nt", b"<html>" + b" " * (3 << 20)))
+    assert any(box.home.root.glob("downloads/*/*.part"))
+    told.set()

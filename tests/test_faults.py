@@ -1,6 +1,7 @@
 """Crashes, full disks and races, with real processes."""
 
 import ctypes
+import gzip
 import json
 import os
 import random
@@ -9,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from support import EX, ntriples, snapshot, tarred, triples, zipped
@@ -111,6 +113,13 @@ def test_a_disk_that_fills_up_fails_the_install_and_keeps_the_old(kbox, box, wri
     assert "too large" in error
     assert "nothing was changed" in error
     assert snapshot(box) == before
+
+
+def test_a_disk_that_fills_up_in_mid_read_is_not_blamed_on_the_download(kbox, box, server):
+    url = server.serve("a.nt.gz", gzip.compress(ntriples(500_000), 1))
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (4_000_000, 4_000_000))
+    assert "see to the disk" in kbox.fails("install", "mine", "--from", url, preexec_fn=limit)
+    assert any(box.home.root.glob("downloads/*/" + "?" * 32))
 
 
 def test_a_read_only_home_can_be_read_and_says_so_when_written(kbox, box, write):

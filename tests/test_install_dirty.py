@@ -1,10 +1,15 @@
 import json
 import random
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pyoxigraph import Literal, NamedNode, Triple
 from support import EX, ntriples, snapshot, triples, turtle
 
 from kbox_lite import KBoxError
+from kbox_lite.install.mend import mend
 
 LANG_STRING = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString>"
 
@@ -116,3 +121,15 @@ def test_each_mended_line_is_counted_once_and_rejects_keep_their_order(box, writ
     counts = dataset.manifest.counts
     assert (counts.triples, counts.repaired_lines) == (len(lines) - lines.count(cut), lines.count(spaced))
     assert [reject["line"] for reject in rejects(dataset)] == [n for n, line in enumerate(lines, 1) if line == cut]
+
+
+@given(st.text('ab/#?%4 \\"<>\xa0\u3000\ue123é😀[]', max_size=12), st.text(max_size=12))
+def test_mending_leaves_a_valid_line_as_it_is(path, text):
+    with suppress(ValueError):
+        line = f"{Triple(NamedNode(EX + path), NamedNode(EX), Literal(text, language='en-gb'))} .\n".encode()
+        assert mend(line) == line
+
+
+def test_a_comment_in_another_encoding_costs_no_name(box, write):
+    box.install("mine", write("a.nt", f'<{EX}Paris> <{EX}p> "v" . # caf\xe9\n'.encode("latin-1")))
+    assert box.open("mine").lookup("Paris")[0].iri == EX + "Paris"

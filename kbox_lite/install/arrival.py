@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from kbox_lite.errors import InputError
+from kbox_lite.errors import DamagedError, InputError
 from kbox_lite.install.fetch import Fetched, fetch
 from kbox_lite.install.follower import Follower
 from kbox_lite.install.plan import Input
@@ -19,6 +19,7 @@ from kbox_lite.parallel import in_background
 from kbox_lite.progress import Progress
 
 _POLL_SECONDS = 0.02
+_SMALL_BYTES = 10 << 20
 
 
 class Superseded(Exception):
@@ -45,12 +46,12 @@ class Arrival(Follower):
     @contextmanager
     def open(self) -> Iterator["ArrivingFile"]:
         """Ends once the whole file has passed its checks. Their verdict comes before any fault in the content."""
-        if self.failure:
-            raise self.failure
         try:
             yield self.peek()
-        except InputError:
-            self._confirm()
+        except InputError as error:
+            if self.fetched.done() or self.failure or self.input.sha256 or self.input.mirrors:
+                self._confirm()
+                self.distrust(isinstance(error, DamagedError))
             raise
         self._confirm()
 
@@ -64,11 +65,12 @@ class Arrival(Follower):
                     self._opened = io.FileIO(early[0]), early[1]
             if not self._opened:
                 wait([self.fetched], _POLL_SECONDS)
-        return ArrivingFile(*self._opened, self.fetched)
+        return ArrivingFile(*self._opened, self)
 
-    def distrust(self) -> None:
-        """Drops a download that proved unreadable, unless a checksum says that it is as published."""
-        if self.source.location.lower().startswith(("http://", "https://")) and not self.source.verified:
+    def distrust(self, is_damaged: bool) -> None:
+        """Drops an unreadable download that is damaged, or small enough to be an error page, and has no checksum."""
+        source = self.source
+        if Input(source.location).is_remote and not source.verified and (is_damaged or source.bytes < _SMALL_BYTES):
             self.fetched.result().path.unlink(missing_ok=True)
 
     def close(self) -> None:
@@ -77,6 +79,8 @@ class Arrival(Follower):
             self._opened = None
 
     def _confirm(self) -> None:
+        if self.failure:
+            raise self.failure
         file, size = self._opened or (None, 0)
         arrived = self.fetched.result().path.stat()
         is_same = file and os.path.samestat(os.fstat(file.fileno()), arrived) and size == self.source.bytes
@@ -86,16 +90,18 @@ class Arrival(Follower):
 
 
 class ArrivingFile(io.RawIOBase):
-    """A read waits for its bytes. If they will never come, the file ends early."""
+    """A read waits for its bytes. If they will never come, or the install is doomed, the file ends early."""
 
-    def __init__(self, file: io.FileIO, size: int, fetched: Future[Fetched]) -> None:
-        self.size, self._file, self._fetched = size, file, fetched
+    def __init__(self, file: io.FileIO, size: int, arrival: Arrival) -> None:
+        self.size, self._file, self._arrival = size, file, arrival
         self._position, self._waits, self._seeking = 0, True, threading.Lock()
 
     def read_at(self, start: int, count: int) -> bytes:
-        end = min(start + count, self.size)
-        while self._waits and not self._fetched.done() and os.fstat(self._file.fileno()).st_size < end:
-            wait([self._fetched], _POLL_SECONDS)
+        end, fetched = min(start + count, self.size), self._arrival.fetched
+        while self._waits and not fetched.done() and os.fstat(self._file.fileno()).st_size < end:
+            wait([fetched], _POLL_SECONDS)
+        if self._arrival.failure:
+            return b""
         with self._seeking:
             self._file.seek(start)
             return self._file.read(max(end - start, 0))

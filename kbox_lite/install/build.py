@@ -56,7 +56,7 @@ class Build:
             load(files, engine)
         if not str(self._counts):
             for file in files:
-                file.distrust()
+                file.distrust(is_damaged=False)
             names = ", ".join(file.input.name for file in files[:3])
             raise InputError(f"found no {self._plan.kind} data in {names}: check that it is not empty, and --kind")
         return self._counts
@@ -156,12 +156,7 @@ class Build:
             if file.input.named and is_pack(file):
                 raise InputError(f"{file.input.name} is a pack, which is a whole dataset: install it alone")
             with self._progress.step(f"Reading {file.input.name}") as report:
-                try:
-                    read_members(file, report, read_or_skip)
-                except InputError:
-                    if not self._faults.strict:
-                        file.distrust()
-                    raise
+                read_members(file, report, read_or_skip)
 
     def _index(self, engine: Engine) -> None:
         with self._progress.step("Indexing"), ThreadPoolExecutor(1) as background:

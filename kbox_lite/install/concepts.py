@@ -39,11 +39,12 @@ def stage_concepts(member: Member, engine: Engine, faults: Faults) -> None:
                 run = list(grouped)
                 numbers.extend([first] if is_tidy else range(first, first + len(run)))
                 first += len(run)
-                tidy_rows += run if is_tidy else ()
+                if is_tidy:
+                    tidy_rows += run
+                    file.good += len(run)
                 yield from ["\n"] if is_tidy else run
             _stage_tidy(connection, tidy_rows)
-            file.good += len(tidy_rows)
-            batch = list(islice(lines, 100_000))
+            batch = list(islice(lines, _BLOCK_ROWS))
 
     def rows() -> Iterator[tuple[str, str, int]]:
         for line, cells in read_rows(untidy(text_lines(member.stream, member.name)), member.name, _HEADINGS):
@@ -90,7 +91,8 @@ def weigh_concepts(engine: Engine) -> None:
         func.lower(_read.c.instance).label("instance"),
         func.lower(_read.c.concept).label("concept"),
     )
-    pairs = select(instance, concept, func.sum(_read.c["count"]).label("total")).group_by(instance, concept).cte()
+    total = func.least(func.sum(_read.c["count"]), 10**18).label("total")
+    pairs = select(instance, concept, total).group_by(instance, concept).cte()
     most = select(pairs.c.instance, func.max(pairs.c.total).label("total")).group_by(pairs.c.instance).subquery()
     weight = 1 + func.round(6 * pairs.c.total / most.c.total)
     weighted = select(pairs, weight).join(most, pairs.c.instance == most.c.instance)

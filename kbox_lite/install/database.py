@@ -11,16 +11,21 @@ from sqlalchemy import Column, Connection, Engine, MetaData, Select, Table, func
 from sqlalchemy.exc import OperationalError
 
 from kbox_lite import tables
-from kbox_lite.machine import memory_bytes
+from kbox_lite.machine import cores, memory_bytes
 
 scratch = MetaData(schema="scratch")
-_MEMORY_LIMIT = f"{min(memory_bytes() // 5, 1_500_000_000)}B"  # DuckDB spills to disk beyond it
+_MEMORY_BYTES = min(memory_bytes() // 4, 2_000_000_000)  # DuckDB spills to disk beyond it
+_THREADS = max(min(cores(), _MEMORY_BYTES // 500_000_000), 1)  # each needs room that cannot be spilled
 _BULK_ROWS = 100_000
 
 
 @contextmanager
 def writing(path: Path, scratch_folder: Path) -> Iterator[Engine]:
-    settings = {"memory_limit": _MEMORY_LIMIT, "temp_directory": str(scratch_folder / "spill")}
+    settings = {
+        "memory_limit": f"{_MEMORY_BYTES}B",
+        "threads": _THREADS,
+        "temp_directory": str(scratch_folder / "spill"),
+    }
     engine = tables.open_engine(scratch_folder / "work.duckdb", read_only=False, **settings).execution_options(
         isolation_level="AUTOCOMMIT", schema_translate_map={None: "side"}
     )

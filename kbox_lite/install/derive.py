@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
+from duckdb_sqlalchemy.datatypes import UBigInteger
 from pyoxigraph import NamedNode, QuerySolutions, Store
 from sqlalchemy import (
+    BigInteger,
+    Column,
     Connection,
     Engine,
     Select,
+    String,
+    Table,
     case,
     exists,
     func,
@@ -17,7 +22,7 @@ from sqlalchemy import (
 )
 
 from kbox_lite import tables
-from kbox_lite.install.database import fill, fill_with_rows
+from kbox_lite.install.database import fill, fill_with_rows, scratch
 from kbox_lite.install.observe import edges, link_hash, links, namings, nodes
 from kbox_lite.manifest import HUB_INCOMING, HUB_OUTGOING
 from kbox_lite.names import NameKind, index_entries
@@ -27,12 +32,24 @@ from kbox_lite.vocabulary import BOOKKEEPING_ROLES, Role, Vocabulary
 _REDIRECT_HOPS = 8
 _HIGHLIGHTS, _HIGHLIGHTS_PER_PREDICATE = 150, 10
 
+_ranked = Table(
+    "ranked",
+    scratch,
+    Column("node", UBigInteger),
+    Column("rank", BigInteger),
+    Column("iri", String),
+    Column("outgoing", BigInteger),
+    Column("incoming", BigInteger),
+)
+
 
 def derive_tables(store: Store, engine: Engine, vocabulary: Vocabulary) -> int:
     """Returns the number of triples."""
     with engine.connect() as connection:
         fill(connection, tables.degrees, _degrees())
-        fill(connection, tables.highlights, _highlights(vocabulary))
+        fill(connection, _ranked, _by_prominence())
+        for outgoing in (True, False):
+            fill(connection, tables.highlights, _highlights(vocabulary, outgoing))
         for namespace in ENTITY_NAMESPACES:
             is_used = exists().where(tables.degrees.c.iri.startswith(namespace))
             fill(connection, tables.namespaces, select(literal(namespace)).where(is_used))
@@ -83,43 +100,38 @@ def _fans() -> Select[Any]:
     return select(iri, exact, counts.c.subject, counts.c.object).join(counts, link_hash(iri) == counts.c.predicate)
 
 
-def _highlights(vocabulary: Vocabulary) -> Select[Any]:
-    """A hub's most prominent neighbours on each side: each predicate's first, then each one's second, and so on."""
+def _by_prominence() -> Select[*tuple[Any, ...]]:
     known = tables.degrees.c
-    degrees = select(link_hash(known.iri).label("node"), *known["iri", "outgoing", "incoming"]).cte()
-    bookkeeping = [link_hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]
-    sides = []
-    for near, far, side, most in (
-        ("subject", "object", "outgoing", HUB_OUTGOING),
-        ("object", "subject", "incoming", HUB_INCOMING),
-    ):
-        hub, other = select(degrees).where(degrees.c[side] > most).subquery(), degrees.alias()
-        # Negative, so that the least are the most prominent, and then the first by IRI.
-        rank = func.row(-(other.c.outgoing + other.c.incoming), other.c.iri)
-        grouped = (
-            select(
-                hub.c.iri,
-                func.min_by(other.c.iri, rank, _HIGHLIGHTS_PER_PREDICATE).label("best"),
-                func.count().label("links"),
-            )
-            .join_from(links, hub, links.c[near] == hub.c.node)
-            .join(other, links.c[far] == other.c.node)
-            .where(links.c.predicate.not_in(bookkeeping))
-            .group_by(hub.c.iri, links.c.predicate)
-            .subquery()
-        )
-        listed = select(
-            grouped.c.iri,
-            func.unnest(grouped.c.best).label("neighbour"),
-            func.generate_subscripts(grouped.c.best, 1).label("place"),
-            grouped.c.links,
-        ).subquery()
-        turn = func.row_number().over(
-            partition_by=listed.c.iri, order_by=(listed.c.place, listed.c.links, listed.c.neighbour)
-        )
-        sides.append(select(listed.c.iri, literal(side == "outgoing"), listed.c.neighbour, turn.label("turn")))
-    both = union_all(*sides).subquery()
-    return select(*list(both.c)[:3]).distinct().where(both.c.turn <= _HIGHLIGHTS)
+    rank = func.row_number().over(order_by=(-(known.outgoing + known.incoming), known.iri))
+    return select(link_hash(known.iri), rank, known.iri, known.outgoing, known.incoming)
+
+
+def _highlights(vocabulary: Vocabulary, outgoing: bool) -> Select[*tuple[Any, ...]]:
+    """A hub's most prominent neighbours on one side: each predicate's first, then each one's second, and so on.
+
+    Nodes go by their rank until the end, since DuckDB cannot spill the strings that an aggregate holds.
+    """
+    near, far = (links.c.subject, links.c.object) if outgoing else (links.c.object, links.c.subject)
+    hub, other = _ranked.alias(), _ranked.alias()
+    grouped = (
+        select(hub.c.rank, func.min(other.c.rank, _HIGHLIGHTS_PER_PREDICATE).label("best"), func.count().label("links"))
+        .join_from(links, hub, near == hub.c.node)
+        .join(other, far == other.c.node)
+        .where(hub.c.outgoing > HUB_OUTGOING if outgoing else hub.c.incoming > HUB_INCOMING)
+        .where(links.c.predicate.not_in([link_hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]))
+        .group_by(hub.c.rank, links.c.predicate)
+        .subquery()
+    )
+    best, place = func.unnest(grouped.c.best), func.generate_subscripts(grouped.c.best, 1)
+    listed = select(grouped.c.rank, best.label("best"), place.label("place"), grouped.c.links).subquery()
+    turn = func.row_number().over(partition_by=listed.c.rank, order_by=(listed.c.place, listed.c.links, other.c.iri))
+    turns = (
+        select(hub.c.iri, other.c.iri.label("neighbour"), turn.label("turn"))
+        .join_from(listed, hub, listed.c.rank == hub.c.rank)
+        .join(other, listed.c.best == other.c.rank)
+        .subquery()
+    )
+    return select(turns.c.iri, literal(outgoing), turns.c.neighbour).distinct().where(turns.c.turn <= _HIGHLIGHTS)
 
 
 def _edges(vocabulary: Vocabulary, role: Role) -> Select[Any]:
@@ -140,8 +152,8 @@ def _redirects(vocabulary: Vocabulary) -> Select[Any]:
     step = _edges(vocabulary, Role.REDIRECT).cte()
     chain = select(step, literal(1).label("hops")).cte(recursive=True)
     longer = select(chain.c.subject, step.c.object, chain.c.hops + 1).join(step, chain.c.object == step.c.subject)
-    chain = chain.union(longer.where(chain.c.hops < _REDIRECT_HOPS))
-    return select(chain.c.subject, chain.c.object).where(chain.c.object.not_in(select(step.c.subject)))
+    chain = chain.union_all(longer.distinct().where(chain.c.hops < _REDIRECT_HOPS))  # a UNION cannot spill
+    return select(chain.c.subject, chain.c.object).where(~exists().where(step.c.subject == chain.c.object))
 
 
 def _titles(engine: Engine) -> Iterator[tuple[object, ...]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import httpx
@@ -126,11 +126,15 @@ class _Transfer:
         else:
             return
         response.close()
-        while ahead:
+        for served in count():
             ahead.extend(islice(pieces, 1))
+            if not ahead:
+                return
+            self._may_divide = served >= CONNECTIONS  # a fault in the first round is taken for an objection
             yield ahead.popleft().result()
 
     def _piece(self, client: httpx.Client, url: httpx.URL, start: int, end: int) -> bytes:
+        cause, retry_after = "a piece was cut short", ""
         with suppress(httpx.HTTPError), client.stream("GET", url, headers=self._range(start, end)) as response:
             if self._continues(response, start):
                 piece = bytearray()
@@ -141,8 +145,9 @@ class _Transfer:
                         break
                 if len(piece) >= end - start:
                     return bytes(piece[: end - start])
-        self._may_divide = False
-        raise _PassingFault("the server did not serve several connections")
+            else:
+                cause, retry_after = f"{_status(response)} for a piece", response.headers.get("Retry-After", "")
+        raise _PassingFault(cause, retry_after)
 
     def _range(self, start: int, end: int | None = None) -> dict[str, str]:
         """Asks for a part only where a changed file would be noticed: by the server, or by our checksum."""
@@ -159,7 +164,7 @@ class _Transfer:
 
     def _extent(self, response: httpx.Response, offset: int) -> tuple[int, int | None]:
         """Where the body starts in the file, and the file's size if the server says."""
-        status = f"HTTP {response.status_code} {response.reason_phrase}".strip()
+        status = _status(response)
         if response.status_code == 200:
             length = response.headers.get("Content-Length", "")
             return 0, int(length) if length.isdecimal() else None
@@ -180,6 +185,10 @@ class _Transfer:
             f"cannot download {self.source.public_location} ({cause}): try again later, which resumes, "
             "or get the files another way and use --from"
         )
+
+
+def _status(response: httpx.Response) -> str:
+    return f"HTTP {response.status_code} {response.reason_phrase}".strip()
 
 
 def _validator(response: httpx.Response) -> str:

@@ -1,5 +1,6 @@
 """Loading blocks of N-Quads into a store, on several threads and in bounded memory."""
 
+import errno
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -58,7 +59,7 @@ class Loader:
 
     def _submit(self, job: Callable[[bytes], Result], batch: bytes) -> Future[Result]:
         self._wait(until=WORKERS)
-        future = self._pool.submit(job, batch)
+        future = self._pool.submit(_with_errno, job, batch)
         self._running.append(future)  # type: ignore[arg-type]
         return future
 
@@ -83,3 +84,11 @@ class Loader:
             return False
         self._observe(text)
         return True
+
+
+def _with_errno(job: Callable[[bytes], Result], batch: bytes) -> Result:
+    """The store's failures to write have none, and would pass for damage to the input."""
+    try:
+        return job(batch)
+    except OSError as error:
+        raise OSError(error.errno or errno.EIO, error.strerror or str(error)) from error

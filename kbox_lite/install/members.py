@@ -1,24 +1,19 @@
 """The files inside an input, streamed out of its compression and archives."""
 
-import io
-import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from kbox_lite.errors import InputError
-from kbox_lite.install.arrival import Arrival, ArrivingFile
-from kbox_lite.machine import cores
+from kbox_lite.install.arrival import Arrival
+from kbox_lite.install.reported import open_reported
 from kbox_lite.progress import Report
-from kbox_lite.streams import BUFFER_BYTES, BZIP2, Stream, buffered, decompressed, is_hidden, reading
+from kbox_lite.streams import BUFFER_BYTES, Stream, buffered, decompressed, is_hidden, reading
 
 MAX_ARCHIVE_DEPTH = 4
-_EMPTY_BZIP2 = re.compile(rb"BZh[1-9]\x17rE8P\x90\0{4}")
 
 
 class Member(NamedTuple):
@@ -100,74 +95,3 @@ def _tarred(stream: Stream, links: bool) -> Iterator[tuple[str, Any]]:
         if rest.strip(b"\0"):
             raise tarfile.ReadError("a header is damaged")
         rest = stream.read(BUFFER_BYTES)
-
-
-@contextmanager
-def open_reported(arrival: Arrival, report: Report) -> Iterator[Stream]:
-    with arrival.open() as file, reading(arrival.input.name):
-        is_bzip2 = BZIP2.match(file.read_at(0, 10))
-        with (_ParallelBzip2 if is_bzip2 else _Reported)(file, report) as raw:
-            yield buffered(raw)
-
-
-class _Reported(io.RawIOBase):
-    def __init__(self, file: ArrivingFile, report: Report) -> None:
-        self._file, self._report = file, report
-
-    def readinto(self, buffer: Any) -> int:
-        count = self._file.readinto(buffer)
-        self._report(self._file.tell(), self._file.size)
-        return count
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        return self._file.seek(offset, whence)
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-
-class _ParallelBzip2(_Reported):
-    """Eight times as fast as `bz2`, in which DBpedia is published, but it needs to seek.
-
-    The library is called on a thread of its own, since it would not hear Ctrl-C while it waits for a download.
-    """
-
-    def __init__(self, file: ArrivingFile, report: Report) -> None:
-        import indexed_bzip2
-
-        super().__init__(file, report)
-        self._caller = ThreadPoolExecutor(1)
-        self._text = self._caller.submit(indexed_bzip2.open, file, parallelization=max(2, min(cores(), 4)))
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._call("read", len(buffer))
-        buffer[: len(data)] = data
-        position = -(-self._call("tell_compressed") // 8)
-        if not data:
-            self._check_end(position)
-        self._report(position, self._file.size)
-        return len(data)
-
-    def _call(self, method: str, *arguments: int) -> Any:
-        try:
-            return self._caller.submit(getattr(self._text.result(), method), *arguments).result()
-        except (RuntimeError, ValueError) as error:
-            raise EOFError(str(error).partition("\n")[0]) from error
-
-    def _check_end(self, position: int) -> None:
-        """At a stream with a damaged header the library only warns, and drops all that follows."""
-        if _EMPTY_BZIP2.sub(b"", self._file.read_at(position, BUFFER_BYTES)).strip(b"\0"):
-            raise EOFError(f"no bzip2 data from byte {position:,} on")
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        return int(self._call("seek", offset, whence))
-
-    def close(self) -> None:
-        self._file.stop_waiting()  # else closing would wait for the library's threads, which read ahead
-        self._caller.shutdown()
-        if not self._text.exception():
-            self._text.result().close()
-        super().close()

@@ -42,7 +42,7 @@ def _mended_term(match: re.Match[str]) -> str:
         return _joined_surrogates(string) + (match["language"] or "").replace("_", "-")
     if written is None:
         return term
-    iri = joined = _joined_surrogates(written.strip())
+    iri = joined = _joined_surrogates(written.strip(" \t"))
     if "\\" in iri:
         iri = _CODE_POINT.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), iri)
     mended = _percent_encoded(iri)

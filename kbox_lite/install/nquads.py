@@ -20,12 +20,14 @@ def to_nquads(quads: Iterable[Any]) -> bytes:
     return serialize(quads, format=RdfFormat.N_QUADS) or b""
 
 
+def in_blocks(quads: Iterator[Any]) -> Iterator[bytes]:
+    return iter(lambda: to_nquads(islice(quads, _BLOCK_QUADS)), b"")
+
+
 def read_whole(member: Member, syntax: RdfFormat, lines_before: int = 0) -> Iterator[bytes]:
     """For text that cannot be picked up again after a fault."""
     try:
-        quads = parse(member.stream, syntax, base_iri=member.base_iri)
-        while block := to_nquads(islice(quads, _BLOCK_QUADS)):
-            yield block
+        yield from in_blocks(parse(member.stream, syntax, base_iri=member.base_iri))
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None)
         place = f", line {line + lines_before}" if line else ""
@@ -39,7 +41,12 @@ def reason(error: Exception) -> str:
 
 
 def has_other_spellings(block: bytes) -> bool:
-    """The side tables need IRIs and line ends in one spelling."""
+    """The side tables need IRIs and line ends in one spelling, and UTF-8 even in comments."""
+    try:
+        if not block.isascii():
+            block.decode()
+    except UnicodeDecodeError:
+        return True
     return b"\r" in block or (b"\\" in block and _ESCAPE_IN_IRI.search(block) is not None)
 
 

@@ -10,10 +10,11 @@ from typing import Any
 import msgspec
 
 from kbox_lite.dataset import Dataset, sha256
-from kbox_lite.errors import InputError
+from kbox_lite.errors import DamagedError, InputError
 from kbox_lite.install.arrival import Arrival
 from kbox_lite.install.files import inside
-from kbox_lite.install.members import archive_entries, open_reported
+from kbox_lite.install.members import archive_entries
+from kbox_lite.install.reported import open_reported
 from kbox_lite.install.workspace import sync
 from kbox_lite.machine import cores
 from kbox_lite.manifest import parse_manifest
@@ -64,31 +65,27 @@ def is_pack(file: Arrival) -> bool:
 def unpack(file: Arrival, folder: Path, progress: Progress) -> dict[str, Any]:
     """Writes the dataset's files, and returns what its new manifest takes from the old."""
     name = file.input.name
-    try:
-        with (
-            progress.step(f"Unpacking {name}") as report,
-            open_reported(file, report) as stream,
-            ThreadPoolExecutor() as pool,
-        ):
-            entries = archive_entries(decompressed(stream), name)
-            first, header = next(entries or iter(()), ("", None))
-            if first != _MANIFEST or entries is None or header is None:
-                raise InputError(f"{name} is not a pack: make one with `kbox pack`")
-            manifest = parse_manifest(header.read(_LARGEST_MANIFEST), name, "get a fresh copy")
-            checksums = {}
-            for member, content in entries:
-                target, stored = inside(folder, member, name), manifest.files.get(member)
-                if not stored or member in checksums:
-                    raise InputError(f"{name} is damaged ({member} does not belong in it): get a fresh copy")
-                _copy(content, target, stored.bytes)
-                checksums[member] = pool.submit(_saved_checksum, target)
+    with (
+        progress.step(f"Unpacking {name}") as report,
+        open_reported(file, report) as stream,
+        ThreadPoolExecutor() as pool,
+    ):
+        entries = archive_entries(decompressed(stream), name)
+        first, header = next(entries or iter(()), ("", None))
+        if first != _MANIFEST or entries is None or header is None:
+            raise InputError(f"{name} is not a pack: make one with `kbox pack`")
+        manifest = parse_manifest(header.read(_LARGEST_MANIFEST), name, "get a fresh copy")
+        checksums = {}
+        for member, content in entries:
+            target, stored = inside(folder, member, name), manifest.files.get(member)
+            if not stored or member in checksums:
+                raise DamagedError(f"{name} is damaged ({member} does not belong in it): get a fresh copy")
+            _copy(content, target, stored.bytes)
+            checksums[member] = pool.submit(_saved_checksum, target)
         for member, stored in manifest.files.items():
             if member not in checksums or checksums[member].result() != stored.sha256:
                 fault = "has the wrong checksum" if member in checksums else "is missing"
-                raise InputError(f"{name} is damaged ({member} {fault}): get a fresh copy")
-    except InputError:
-        file.distrust()
-        raise
+                raise DamagedError(f"{name} is damaged ({member} {fault}): get a fresh copy")
     origin = manifest.sources or [file.source]
     return {field: getattr(manifest, field) for field in _CARRIED_OVER} | {"packed_from": origin}
 

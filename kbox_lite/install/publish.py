@@ -15,7 +15,7 @@ from kbox_lite.install.fetch import signature
 from kbox_lite.install.files import copy_files
 from kbox_lite.install.pack import is_pack, unpack
 from kbox_lite.install.plan import Plan
-from kbox_lite.install.workspace import check_space, move_into_place, sweep, workspace
+from kbox_lite.install.workspace import check_space, drop_downloads, move_into_place, sweep, workspace
 from kbox_lite.manifest import Kind, Manifest, StoredFile
 from kbox_lite.progress import SILENT, Progress, readable_size
 
@@ -45,7 +45,7 @@ def install(home: Home, plan: Plan, strict: bool, force: bool, progress: Progres
     if dataset := present():
         if len(home.builds()) > len(home.installed()) or any(home.staging("").glob("*")):
             sweep(home)
-        shutil.rmtree(home.downloads(str(plan.reference)), ignore_errors=True)
+        drop_downloads(home, plan.reference)
         return dataset
     progress.note(f"Installing {plan}")
     return publish(home, plan, fill, progress, unless=present)
@@ -84,8 +84,8 @@ def publish(
 def write_manifest(folder: Path, fields: dict[str, Any]) -> None:
     for log in (folder / STORE).glob("LOG*"):  # a diary with our paths in it
         log.unlink()
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
     if "files" not in fields:
+        paths = sorted(path for path in folder.rglob("*") if path.is_file())
         with ThreadPoolExecutor() as pool:
             fields["files"] = {
                 path.relative_to(folder).as_posix(): StoredFile(path.stat().st_size, checksum)

@@ -1,7 +1,6 @@
 """One store for several datasets, since a query runs on one store."""
 
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 from pyoxigraph import Store
@@ -9,7 +8,7 @@ from pyoxigraph import Store
 from kbox_lite.dataset import RETIRED, STORE, Dataset
 from kbox_lite.home import UNION, Home
 from kbox_lite.install.load import Loader
-from kbox_lite.install.nquads import scope_blank_nodes, to_nquads
+from kbox_lite.install.nquads import in_blocks, scope_blank_nodes
 from kbox_lite.install.publish import write_manifest
 from kbox_lite.install.workspace import check_space, move_into_place, workspace
 from kbox_lite.manifest import Counts, Kind
@@ -53,10 +52,10 @@ def _fill(path: Path, largest: Dataset, others: Sequence[Dataset], progress: Pro
     with Loader(store) as loader:
         for number, member in enumerate(others):
             with progress.step(f"Adding {member.id}") as report:
-                counts, quads, done = member.manifest.counts, iter(member.store), 0
-                while block := to_nquads(islice(quads, 20_000)):
+                counts, done = member.manifest.counts, 0
+                for block in in_blocks(iter(member.store)):
                     loader.add(scope_blank_nodes(block, f"m{number}"))
-                    done = min(done + 20_000, total := counts.triples + counts.quads)
+                    done = min(done + block.count(b"\n"), total := counts.triples + counts.quads)
                     report(member.manifest.disk_bytes * done // total, member.manifest.disk_bytes)
     store.flush()  # no `optimize`, which would rewrite the linked files
     (row,) = store.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")  # type: ignore[misc]

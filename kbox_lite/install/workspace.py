@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from kbox_lite.catalogue import Reference
 from kbox_lite.dataset import RETIRED, Dataset
 from kbox_lite.errors import KBoxError
 from kbox_lite.home import Home
@@ -73,6 +74,13 @@ def sweep(home: Home) -> None:
             with suppress(KBoxError):
                 if (union.path / RETIRED).exists() or not fingerprints.issuperset(union.manifest.members):
                     _delete(home, union)
+
+
+def drop_downloads(home: Home, reference: Reference) -> None:
+    """Unless an install of that name is using them."""
+    if (folder := home.downloads(str(reference))).exists():
+        with suppress(OSError, Timeout), FileLock(home.lock(reference.name), blocking=False):
+            shutil.rmtree(folder)
 
 
 def _delete(home: Home, dataset: Dataset) -> bool:
