@@ -1,7 +1,6 @@
 """Catalogues that the user has added. Each is copied into the home, so that reading it needs no network."""
 
 import re
-import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urljoin
@@ -37,6 +36,8 @@ def added(home: Home) -> list[Catalogue]:
 
 
 def add(home: Home, built_in: dict[str, Entry], location: str, name: str | None, override: bool) -> Catalogue:
+    import tempfile
+
     from kbox_lite.install.fetch import fetch
     from kbox_lite.install.follower import Follower
     from kbox_lite.install.plan import inputs_of

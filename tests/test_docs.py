@@ -8,7 +8,7 @@ import pytest
 import typer
 from support import ROOT
 
-from kbox_lite.cli.app import app
+from kbox_lite.cli.app import make_app
 
 PAGES = {page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 
@@ -29,7 +29,7 @@ def commands(command, words=("kbox",)):
 
 def test_every_command_and_option_is_documented():
     manual = "".join(PAGES.values())
-    for name, command in commands(typer.main.get_command(app)):
+    for name, command in commands(typer.main.get_command(make_app())):
         assert name in manual
         options = {option for parameter in command.params for option in parameter.opts if option.startswith("--")}
         assert {option for option in options if option not in manual} <= {"--install-completion", "--show-completion"}

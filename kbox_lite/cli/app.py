@@ -5,47 +5,60 @@ import io
 import os
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kbox_lite.cli import datasets, demo, derive, entities, rank, score, serve, sharing, sparql, train
 from kbox_lite.cli.options import HomeOption
 from kbox_lite.cli.output import say
 from kbox_lite.errors import InputError, KBoxError, QuerySyntaxError
 
-app = typer.Typer(
-    name="kbox",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(demo.demo)
-app.command()(datasets.install)
-app.command("list")(datasets.list_datasets)
-app.command()(datasets.info)
-app.command()(datasets.locate)
-app.command()(datasets.remove)
-app.command()(sharing.verify)
-app.command()(sharing.pack)
-app.command()(sharing.export)
-app.add_typer(sharing.catalogue, name="catalogue")
-app.command()(sparql.sparql)
-app.command()(entities.lookup)
-app.command()(entities.describe)
-app.command()(derive.embed)
-app.command()(derive.concepts)
-app.command()(score.score)
-app.command()(train.train)
-app.command()(rank.extract)
-app.command()(rank.rank)
-evaluate = typer.Typer(no_args_is_help=True, help="Measure the scorers or the ranker against people's judgements.")
-evaluate.command("scores")(train.evaluate_scores)
-evaluate.command("ranking")(rank.evaluate_ranking)
-app.add_typer(evaluate, name="evaluate")
-app.command()(serve.serve)
+# Each command's module, and its function or group.
+_COMMANDS = {
+    "demo": "demo.demo",
+    "install": "datasets.install",
+    "list": "datasets.list_datasets",
+    "info": "datasets.info",
+    "locate": "datasets.locate",
+    "remove": "datasets.remove",
+    "verify": "sharing.verify",
+    "pack": "sharing.pack",
+    "export": "sharing.export",
+    "catalogue": "sharing.catalogue",
+    "sparql": "sparql.sparql",
+    "lookup": "entities.lookup",
+    "describe": "entities.describe",
+    "embed": "derive.embed",
+    "concepts": "derive.concepts",
+    "score": "score.score",
+    "train": "train.train",
+    "extract": "rank.extract",
+    "rank": "rank.rank",
+    "evaluate": "evaluate.commands",
+    "serve": "serve.serve",
+}
+
+
+def make_app(only: str = "") -> typer.Typer:
+    """With all commands, or `only` one, since preparing the others takes longer than a query."""
+    app = typer.Typer(
+        name="kbox",
+        callback=kbox,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in [only] if only in _COMMANDS else _COMMANDS:
+        module, _, function = _COMMANDS[name].partition(".")
+        command = getattr(import_module(f"kbox_lite.cli.{module}"), function)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -56,7 +69,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def kbox(
     home: HomeOption = None,
     _version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
@@ -73,10 +85,12 @@ def main() -> None:
     try:
         if any(re.search("[\ud800-\udfff]", argument) and not Path(argument).exists() for argument in sys.argv):
             raise InputError("an argument is not UTF-8 text")
-        app(prog_name="kbox")
+        make_app(*sys.argv[1:2])(prog_name="kbox")
     except (KBoxError, OSError) as error:
         say(f"error: {error}")
         if isinstance(error, QuerySyntaxError):
             for line in error.pointer.split("\n"):
                 say(line)
         sys.exit(1)
+    finally:
+        gc.freeze()  # else leaving searches every object for cycles

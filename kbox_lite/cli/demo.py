@@ -6,6 +6,7 @@ import typer
 
 from kbox_lite import KBox
 from kbox_lite.catalogue import PACKAGE
+from kbox_lite.cli.app import make_app
 from kbox_lite.cli.options import HomeOption, ReportFormat, ReportOption
 from kbox_lite.cli.output import say, write_json
 from kbox_lite.graph.results import plain
@@ -34,7 +35,7 @@ def demo(context: typer.Context, format: ReportOption = ReportFormat.TEXT, home:
     for heading, command in steps.items():
         arguments = [*command, "--kb", _NAME, *elsewhere]
         print(f"\n# {heading}\n$ {shlex.join(['kbox', *arguments])}", flush=True)
-        context.find_root().command.main([*arguments, "--format", "table"], standalone_mode=False)
+        make_app(only=command[0])([*arguments, "--format", "table"], standalone_mode=False)
     print(flush=True)
     say("Next: `kbox list` shows the catalogue, and `kbox install dbpedia --dry-run` what the real thing costs.")
 

@@ -1,4 +1,4 @@
-"""`kbox rank`, `kbox extract` and `kbox evaluate ranking`."""
+"""`kbox rank` and `kbox extract`."""
 
 import sys
 from enum import StrEnum
@@ -18,7 +18,7 @@ from kbox_lite.cli.options import (
     open_graph,
     stop_at_once,
 )
-from kbox_lite.cli.output import chosen, printable, say, write_records, write_table
+from kbox_lite.cli.output import printable, say, write_records, write_table
 
 if TYPE_CHECKING:
     from ranker.batch import Outcome
@@ -105,22 +105,6 @@ def extract(
     )
     columns = ("subject", "relation", "object", "confidence")
     write_records(records, format, columns, lambda record: [record[name] for name in columns])
-
-
-def evaluate_ranking(
-    judgements: Annotated[
-        str, typer.Argument(help="Rows of document, subject, predicate, object and grade; or qrels.")
-    ],
-    run: Annotated[str, typer.Argument(help="The output of `kbox rank`, as JSON Lines or TREC (- for stdin).")],
-    top: Annotated[int, typer.Option(min=1, help="The N of P@N and nDCG@N.")] = 10,
-    format: FormatOption = None,
-    home: HomeOption = None,
-) -> None:
-    """Measure a ranking against judgements: MAP, P@N and nDCG@N."""
-    from ranker.metrics import evaluate
-
-    measures = evaluate(judgements, run, top)
-    write_records([measures], chosen(format, piped=Format.TABLE), list(measures), lambda row: list(row.values()))
 
 
 class _TypeScorer:

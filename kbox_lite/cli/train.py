@@ -1,22 +1,19 @@
-"""`kbox train` and `kbox evaluate scores`."""
+"""`kbox train`."""
 
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
 
 from kbox_lite.cli.options import (
     ForceOption,
-    Format,
-    FormatOption,
     HomeOption,
     KbOption,
     ReportFormat,
     ReportOption,
     open_graph,
 )
-from kbox_lite.cli.output import chosen, say, write_json, write_records
-from kbox_lite.cli.score import MethodOption, ModelOption, load_model, model_path
+from kbox_lite.cli.output import say, write_json
+from kbox_lite.cli.score import model_path
 from kbox_lite.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,7 +37,7 @@ def train(
     home: HomeOption = None,
 ) -> None:
     """Fit a scoring model to labelled triples."""
-    path, labels = model_path(name, home), _labels(files)
+    path, labels = model_path(name, home), labels_in(files)
     if path.exists() and not force:
         raise InputError(f"the model {name} exists: add --force to replace it, or choose another --name")
     from scorers import training
@@ -53,28 +50,7 @@ def train(
         write_json({"name": name, "path": str(path), "method": model.method, "triples": len(labels)})
 
 
-def evaluate_scores(
-    files: LabelsArgument,
-    method: MethodOption = None,
-    objective: Annotated[str | None, typer.Option(help="closest or within-2. Default: both.")] = None,
-    model: ModelOption = None,
-    cv: Annotated[bool, typer.Option("--cv", help="Cross-validate in 10 folds, grouped by subject.")] = False,
-    seed: Annotated[int, typer.Option(min=0, max=2**31, help="Chooses the folds.")] = 0,
-    kb: KbOption = None,
-    format: FormatOption = None,
-    home: HomeOption = None,
-) -> None:
-    """Measure a scoring method against labels: ACC, ASD and TAU."""
-    from scorers.evaluation import Result, evaluate
-
-    with open_graph(home, kb) as graph:
-        labels, trained = _labels(files), load_model(model, home)
-        results = evaluate(graph, labels, method, objective=objective, model=trained, cv=cv, seed=seed)
-    columns = [name.upper() if name in ("acc", "asd", "tau") else name for name in Result.__struct_fields__]
-    write_records(results, chosen(format, piped=Format.TABLE), columns, msgspec.structs.astuple)
-
-
-def _labels(files: list[str]) -> "list[Label]":
+def labels_in(files: list[str]) -> "list[Label]":
     from scorers import read_labels
 
     labels = []

@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Engine, String, Table, column, func, select
 
 from kbox_lite import tables
-from kbox_lite.install.database import fill, fill_with_rows, scratch
+from kbox_lite.install.database import fill, fill_with_rows, scratch, staged
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
 from kbox_lite.rows import SAMPLE_LINES, read_rows, tidy, whole_number
@@ -91,13 +91,15 @@ def weigh_concepts(engine: Engine) -> None:
         func.lower(_read.c.instance).label("instance"),
         func.lower(_read.c.concept).label("concept"),
     )
-    total = func.least(func.sum(_read.c["count"]), 10**18).label("total")
-    pairs = select(instance, concept, total).group_by(instance, concept).cte()
-    most = select(pairs.c.instance, func.max(pairs.c.total).label("total")).group_by(pairs.c.instance).subquery()
-    weight = 1 + func.round(6 * pairs.c.total / most.c.total)
-    weighted = select(pairs, weight).join(most, pairs.c.instance == most.c.instance)
-    with engine.connect() as connection:
-        fill(connection, tables.concepts, weighted)
+    total = func.least(func.sum(_read.c["count"]), 10**18).cast(BigInteger).label("total")
+    summed = select(instance, concept, total).group_by(instance, concept)
+    with engine.connect() as connection, staged(connection, summed) as pairs:
+        highest = select(pairs.c.instance, func.max(pairs.c.total).label("total")).group_by(pairs.c.instance)
+        with staged(connection, highest) as most:
+            weight = (1 + func.round(6 * pairs.c.total / most.c.total)).label("weight")
+            weighed = select(pairs, weight).join_from(pairs, most, pairs.c.instance == most.c.instance)
+            with staged(connection, weighed) as rows:
+                fill(connection, tables.concepts, select(rows))
 
 
 def concept_triples(engine: Engine) -> Iterator[bytes]:

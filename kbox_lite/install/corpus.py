@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Column, Engine, String, Table, func, select
 
 from kbox_lite import tables
 from kbox_lite.documents import Unreadable, documents_in
-from kbox_lite.install.database import fill, fill_with_rows, scratch
+from kbox_lite.install.database import fill, fill_with_rows, scratch, staged
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
 from kbox_lite.sentences import MARK, Passage, sentences
@@ -39,8 +39,9 @@ class CorpusReader:
     def finish(self) -> int:
         """Returns the number of sentences."""
         position = func.row_number().over(partition_by=_read.c.title, order_by=_read.c.number) - 1
-        with self._engine.connect() as connection:
-            fill(connection, tables.passages, select(_read.c.key, _read.c.title, position, _read.c.text))
+        numbered = select(_read.c.key, _read.c.title, position.label("position"), _read.c.text)
+        with self._engine.connect() as connection, staged(connection, numbered) as rows:
+            fill(connection, tables.passages, select(rows))
         return next(self._numbers)
 
     def passages(self) -> Iterator[Passage]:

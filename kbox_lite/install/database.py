@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ scratch = MetaData(schema="scratch")
 _MEMORY_BYTES = min(memory_bytes() // 4, 2_000_000_000)  # DuckDB spills to disk beyond it
 _THREADS = max(min(cores(), _MEMORY_BYTES // 500_000_000), 1)  # each needs room that cannot be spilled
 _BULK_ROWS = 100_000
+_numbers = count()
 
 
 @contextmanager
@@ -54,6 +55,19 @@ def fill(connection: Connection, table: Table, query: Select[*tuple[Any, ...]]) 
         key_hash = tables.hashed(rows[0]).label("hash")
         query = select(*rows, key_hash).order_by(key_hash, *rows)
     connection.execute(table.insert().from_select(list(table.columns), query))
+
+
+@contextmanager
+def staged(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Table]:
+    """The query's result, as a scratch table for the time being.
+
+    DuckDB spills a sort, a join or a plain aggregate to disk, but runs out of memory on several in one query, on a
+    top-n aggregate and on a recursive UNION of strings. So large steps are staged, and on numbers where they can be.
+    """
+    creation = query.into(f"staged_{next(_numbers)}", schema=scratch.schema)
+    connection.execute(creation)
+    yield creation.table
+    creation.table.drop(connection)
 
 
 def fill_with_rows(connection: Connection, table: Table, rows: Iterable[Sequence[object]]) -> None:

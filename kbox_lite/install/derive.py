@@ -1,17 +1,14 @@
 """The side tables of a graph, from what was observed while it loaded."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any, cast
 
-from duckdb_sqlalchemy.datatypes import UBigInteger
 from pyoxigraph import NamedNode, QuerySolutions, Store
 from sqlalchemy import (
-    BigInteger,
-    Column,
     Connection,
     Engine,
     Select,
-    String,
     Table,
     case,
     exists,
@@ -22,7 +19,7 @@ from sqlalchemy import (
 )
 
 from kbox_lite import tables
-from kbox_lite.install.database import fill, fill_with_rows, scratch
+from kbox_lite.install.database import fill, fill_with_rows, staged
 from kbox_lite.install.observe import edges, link_hash, links, namings, nodes
 from kbox_lite.manifest import HUB_INCOMING, HUB_OUTGOING
 from kbox_lite.names import NameKind, index_entries
@@ -32,32 +29,20 @@ from kbox_lite.vocabulary import BOOKKEEPING_ROLES, Role, Vocabulary
 _REDIRECT_HOPS = 8
 _HIGHLIGHTS, _HIGHLIGHTS_PER_PREDICATE = 150, 10
 
-_ranked = Table(
-    "ranked",
-    scratch,
-    Column("node", UBigInteger),
-    Column("rank", BigInteger),
-    Column("iri", String),
-    Column("outgoing", BigInteger),
-    Column("incoming", BigInteger),
-)
-
 
 def derive_tables(store: Store, engine: Engine, vocabulary: Vocabulary) -> int:
     """Returns the number of triples."""
     with engine.connect() as connection:
         fill(connection, tables.degrees, _degrees())
-        fill(connection, _ranked, _by_prominence())
-        for outgoing in (True, False):
-            fill(connection, tables.highlights, _highlights(vocabulary, outgoing))
+        _fill_highlights(connection, vocabulary)
         for namespace in ENTITY_NAMESPACES:
             is_used = exists().where(tables.degrees.c.iri.startswith(namespace))
             fill(connection, tables.namespaces, select(literal(namespace)).where(is_used))
-        fill(connection, tables.superclasses, _superclasses(vocabulary))
+        _fill_superclasses(connection, vocabulary)
         fill_with_rows(connection, namings, _titles(engine))
         triples = _count_terms(store, connection, vocabulary)  # late, since `optimize` makes a scan much quicker
         fill(connection, tables.fans, _fans())
-        fill(connection, tables.names, _names(vocabulary))
+        _fill_names(connection, vocabulary)
     return triples
 
 
@@ -100,38 +85,42 @@ def _fans() -> Select[Any]:
     return select(iri, exact, counts.c.subject, counts.c.object).join(counts, link_hash(iri) == counts.c.predicate)
 
 
-def _by_prominence() -> Select[*tuple[Any, ...]]:
+def _fill_highlights(connection: Connection, vocabulary: Vocabulary) -> None:
+    """A hub's most prominent neighbours on each side: each predicate's first, then each one's second, and so on."""
     known = tables.degrees.c
-    rank = func.row_number().over(order_by=(-(known.outgoing + known.incoming), known.iri))
-    return select(link_hash(known.iri), rank, known.iri, known.outgoing, known.incoming)
+    bookkeeping = [link_hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]
+    prominence = func.row_number().over(order_by=(-(known.outgoing + known.incoming), known.iri))
+    with staged(connection, select(link_hash(known.iri).label("node"), prominence.label("rank"), known.iri)) as ranked:
+        for is_outgoing, near, far, is_hub in (
+            (True, links.c.subject, links.c.object, known.outgoing > HUB_OUTGOING),
+            (False, links.c.object, links.c.subject, known.incoming > HUB_INCOMING),
+        ):
+            of_hubs = (
+                select(near.label("hub"), links.c.predicate, ranked.c.rank)
+                .join_from(links, ranked, far == ranked.c.node)
+                .where(near.in_(select(link_hash(known.iri)).where(is_hub)), links.c.predicate.not_in(bookkeeping))
+            )
+            with staged(connection, of_hubs) as all_links, staged(connection, _first_of_each(all_links)) as first:
+                hubs = select(known.iri).where(is_hub).subquery()
+                turn = func.row_number().over(
+                    partition_by=first.c.hub, order_by=(first.c.place, first.c.links, ranked.c.iri)
+                )
+                turns = (
+                    select(hubs.c.iri, ranked.c.iri.label("neighbour"), turn.label("turn"))
+                    .join_from(first, hubs, first.c.hub == link_hash(hubs.c.iri))
+                    .join(ranked, first.c.rank == ranked.c.rank)
+                )
+                with staged(connection, turns) as listed:
+                    chosen = select(listed.c.iri, literal(is_outgoing), listed.c.neighbour).distinct()
+                    fill(connection, tables.highlights, chosen.where(listed.c.turn <= _HIGHLIGHTS))
 
 
-def _highlights(vocabulary: Vocabulary, outgoing: bool) -> Select[*tuple[Any, ...]]:
-    """A hub's most prominent neighbours on one side: each predicate's first, then each one's second, and so on.
-
-    Nodes go by their rank until the end, since DuckDB cannot spill the strings that an aggregate holds.
-    """
-    near, far = (links.c.subject, links.c.object) if outgoing else (links.c.object, links.c.subject)
-    hub, other = _ranked.alias(), _ranked.alias()
-    grouped = (
-        select(hub.c.rank, func.min(other.c.rank, _HIGHLIGHTS_PER_PREDICATE).label("best"), func.count().label("links"))
-        .join_from(links, hub, near == hub.c.node)
-        .join(other, far == other.c.node)
-        .where(hub.c.outgoing > HUB_OUTGOING if outgoing else hub.c.incoming > HUB_INCOMING)
-        .where(links.c.predicate.not_in([link_hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]))
-        .group_by(hub.c.rank, links.c.predicate)
-        .subquery()
-    )
-    best, place = func.unnest(grouped.c.best), func.generate_subscripts(grouped.c.best, 1)
-    listed = select(grouped.c.rank, best.label("best"), place.label("place"), grouped.c.links).subquery()
-    turn = func.row_number().over(partition_by=listed.c.rank, order_by=(listed.c.place, listed.c.links, other.c.iri))
-    turns = (
-        select(hub.c.iri, other.c.iri.label("neighbour"), turn.label("turn"))
-        .join_from(listed, hub, listed.c.rank == hub.c.rank)
-        .join(other, listed.c.best == other.c.rank)
-        .subquery()
-    )
-    return select(turns.c.iri, literal(outgoing), turns.c.neighbour).distinct().where(turns.c.turn <= _HIGHLIGHTS)
+def _first_of_each(hub_links: Table) -> Select[Any]:
+    group = hub_links.c["hub", "predicate"]
+    place = func.row_number().over(partition_by=list(group), order_by=hub_links.c.rank)
+    size = func.count().over(partition_by=list(group), order_by=hub_links.c.rank, rows=(None, None))
+    placed = select(hub_links, place.label("place"), size.label("links")).subquery()
+    return select(placed).where(placed.c.place <= _HIGHLIGHTS_PER_PREDICATE)
 
 
 def _edges(vocabulary: Vocabulary, role: Role) -> Select[Any]:
@@ -140,11 +129,19 @@ def _edges(vocabulary: Vocabulary, role: Role) -> Select[Any]:
     )
 
 
-def _superclasses(vocabulary: Vocabulary) -> Select[Any]:
-    step = _edges(vocabulary, Role.SUBCLASS).cte()
+def _fill_superclasses(connection: Connection, vocabulary: Vocabulary) -> None:
+    stated = _edges(vocabulary, Role.SUBCLASS).cte()
+    step = select(*(func.hash(end).label(end.name) for end in stated.c)).cte()
     closure = select(step).cte(recursive=True)
     closure = closure.union(select(closure.c.subject, step.c.object).join(step, closure.c.object == step.c.subject))
-    return select(closure).distinct().where(closure.c.subject != closure.c.object)
+    with staged(connection, select(closure).where(closure.c.subject != closure.c.object)) as pairs:
+        below, above = (select(end).distinct().subquery() for end in stated.c)
+        spelled = (
+            select(below, above)
+            .join_from(pairs, below, pairs.c.subject == func.hash(below.c.subject))
+            .join(above, pairs.c.object == func.hash(above.c.object))
+        )
+        fill(connection, tables.superclasses, spelled)
 
 
 def _redirects(vocabulary: Vocabulary) -> Select[Any]:
@@ -166,20 +163,8 @@ def _titles(engine: Engine) -> Iterator[tuple[object, ...]]:
             yield *entry, True, unlabelled
 
 
-def _names(vocabulary: Vocabulary) -> Select[Any]:
+def _fill_names(connection: Connection, vocabulary: Vocabulary) -> None:
     """The name index, with the names of a redirect given to its target."""
-    redirects = _redirects(vocabulary).subquery()
-    is_redirected = redirects.c.object.is_not(None)
-    kind = case((is_redirected, func.greatest(namings.c.kind, NameKind.ALIAS.value)), else_=namings.c.kind)
-    named = (
-        select(
-            *namings.c["key", "name", "english"],
-            kind.label("kind"),
-            func.coalesce(redirects.c.object, namings.c.iri).label("iri"),
-        )
-        .outerjoin_from(namings, redirects, namings.c.iri == redirects.c.subject)
-        .subquery()
-    )
     taxonomy = edges.c.predicate.not_in(vocabulary.predicates(Role.REDIRECT))
     terms = union_all(
         select(tables.predicates.c.iri),
@@ -187,9 +172,18 @@ def _names(vocabulary: Vocabulary) -> Select[Any]:
         select(edges.c.subject).where(taxonomy),
         select(edges.c.object).where(taxonomy),
     )
-    degree = func.coalesce(tables.degrees.c.outgoing + tables.degrees.c.incoming, 0)
-    return (
-        select(*named.c["key", "name", "kind", "english", "iri"], degree, named.c.iri.in_(terms))
-        .outerjoin_from(named, tables.degrees, named.c.iri == tables.degrees.c.iri)
-        .distinct()
-    )
+    with ExitStack() as stack:
+        redirects = stack.enter_context(staged(connection, _redirects(vocabulary)))
+        is_redirected = redirects.c.object.is_not(None)
+        kind = case((is_redirected, func.greatest(namings.c.kind, NameKind.ALIAS.value)), else_=namings.c.kind)
+        iri = func.coalesce(redirects.c.object, namings.c.iri)
+        resolved = select(namings.c.key, namings.c.name, kind.label("kind"), namings.c.english, iri.label("iri"))
+        resolved = resolved.outerjoin_from(namings, redirects, namings.c.iri == redirects.c.subject)
+        named = stack.enter_context(staged(connection, resolved))
+        degree = func.coalesce(tables.degrees.c.outgoing + tables.degrees.c.incoming, 0)
+        weighed = select(named, degree.label("degree"), named.c.iri.in_(terms).label("is_term"))
+        weighed = weighed.outerjoin_from(
+            named, tables.degrees, link_hash(named.c.iri) == link_hash(tables.degrees.c.iri)
+        )
+        repeated = stack.enter_context(staged(connection, weighed))
+        fill(connection, tables.names, select(stack.enter_context(staged(connection, select(repeated).distinct()))))

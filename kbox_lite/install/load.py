@@ -13,8 +13,9 @@ from kbox_lite.machine import cores, memory_bytes
 
 # Oxigraph divides a batch among half the cores, and sorts parts of 8 MiB faster than large ones.
 BATCH_BYTES = (8 << 20) * max(1, min(cores() // 2, 3))
+_IN_FLIGHT_BYTES = min(memory_bytes() // 100, 128 << 20)  # text, which takes ten times its size while it loads
 # More threads than cores leave RocksDB little time to merge files that `optimize` will merge again.
-WORKERS = max(2, min(memory_bytes() // (100 * BATCH_BYTES), 8))
+WORKERS = max(2, min(_IN_FLIGHT_BYTES // BATCH_BYTES, 8))
 
 Result = TypeVar("Result")
 

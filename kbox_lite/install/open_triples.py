@@ -10,7 +10,7 @@ from sqlalchemy import Column, Engine, Float, String, Table, func, select, union
 
 from kbox_lite import tables
 from kbox_lite.extraction import extract
-from kbox_lite.install.database import fill, fill_with_rows, scratch
+from kbox_lite.install.database import fill, fill_with_rows, scratch, staged
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.load import Loader
 from kbox_lite.install.members import Member
@@ -72,11 +72,11 @@ def index_open_triples(engine: Engine) -> None:
     ).subquery()
     triple = list(keyed.c["key", "subject", "relation", "object"])
     merit = func.max(keyed.c.merit).label("merit")
-    distinct = select(*triple, merit).group_by(*triple).subquery()
-    order = (distinct.c.merit.desc(), *distinct.c["subject", "relation", "object"])
-    position = func.row_number().over(partition_by=distinct.c.key, order_by=order) - 1
-    with engine.connect() as connection:
-        fill(connection, tables.open_triples, select(distinct, position))
+    with engine.connect() as connection, staged(connection, select(*triple, merit).group_by(*triple)) as distinct:
+        order = (distinct.c.merit.desc(), *distinct.c["subject", "relation", "object"])
+        position = func.row_number().over(partition_by=distinct.c.key, order_by=order) - 1
+        with staged(connection, select(distinct, position.label("position"))) as rows:
+            fill(connection, tables.open_triples, select(rows))
 
 
 def from_file(member: Member, faults: Faults) -> Iterator[OpenTriple]:

@@ -1,0 +1,52 @@
+"""`kbox evaluate`."""
+
+from typing import Annotated
+
+import msgspec
+import typer
+
+from kbox_lite.cli.options import Format, FormatOption, HomeOption, KbOption, open_graph
+from kbox_lite.cli.output import chosen, write_records
+from kbox_lite.cli.score import MethodOption, ModelOption, load_model
+from kbox_lite.cli.train import LabelsArgument, labels_in
+
+commands = typer.Typer(no_args_is_help=True, help="Measure the scorers or the ranker against people's judgements.")
+
+
+@commands.command()
+def scores(
+    files: LabelsArgument,
+    method: MethodOption = None,
+    objective: Annotated[str | None, typer.Option(help="closest or within-2. Default: both.")] = None,
+    model: ModelOption = None,
+    cv: Annotated[bool, typer.Option("--cv", help="Cross-validate in 10 folds, grouped by subject.")] = False,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="Chooses the folds.")] = 0,
+    kb: KbOption = None,
+    format: FormatOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Measure a scoring method against labels: ACC, ASD and TAU."""
+    from scorers.evaluation import Result, evaluate
+
+    with open_graph(home, kb) as graph:
+        labels, trained = labels_in(files), load_model(model, home)
+        results = evaluate(graph, labels, method, objective=objective, model=trained, cv=cv, seed=seed)
+    columns = [name.upper() if name in ("acc", "asd", "tau") else name for name in Result.__struct_fields__]
+    write_records(results, chosen(format, piped=Format.TABLE), columns, msgspec.structs.astuple)
+
+
+@commands.command()
+def ranking(
+    judgements: Annotated[
+        str, typer.Argument(help="Rows of document, subject, predicate, object and grade; or qrels.")
+    ],
+    run: Annotated[str, typer.Argument(help="The output of `kbox rank`, as JSON Lines or TREC (- for stdin).")],
+    top: Annotated[int, typer.Option(min=1, help="The N of P@N and nDCG@N.")] = 10,
+    format: FormatOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Measure a ranking against judgements: MAP, P@N and nDCG@N."""
+    from ranker.metrics import evaluate
+
+    measures = evaluate(judgements, run, top)
+    write_records([measures], chosen(format, piped=Format.TABLE), list(measures), lambda row: list(row.values()))
