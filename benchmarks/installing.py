@@ -1,54 +1,83 @@
-"""Installing and querying a generated graph, against plain pyoxigraph.
-
-python benchmarks/installing.py [MILLIONS_OF_TRIPLES ...]
-"""
+"""Installing, against pyoxigraph's plain load."""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from generated import iri, name, write_dump
-from measure import call, kbox, process, report
+import generated
+from generated import Made
+from measure import OXIGRAPH, Run, kbox, process, python, report
+from throttled import throttled
 
 from kbox_lite import KBox
-from kbox_lite.terms import PREFIXES
 
-PLAIN_LOAD = """
+_PLAIN_LOAD = """
 import bz2, sys, pyoxigraph
 store = pyoxigraph.Store(sys.argv[1])
-store.bulk_load(bz2.open(sys.argv[2]), pyoxigraph.RdfFormat.N_TRIPLES)
+for path in sys.argv[3:]:
+    store.bulk_load(bz2.open(path), pyoxigraph.RdfFormat.from_extension(sys.argv[2]))
 store.optimize()
 """
-PLAIN_QUERY = """
-import sys, pyoxigraph
-rows = pyoxigraph.Store.read_only(sys.argv[1]).query(sys.argv[2])
-rows.serialize(sys.stdout.buffer, pyoxigraph.QueryResultsFormat.TSV)
-"""
+_INSTALL = "import sys, kbox_lite; kbox_lite.KBox(sys.argv[1]).install('mine', sys.argv[2])"
+_DOWNLOAD = "import sys, urllib.request as web; web.build_opener(web.ProxyHandler({})).open(sys.argv[1]).read()"
 
 
-def measure(triples: int, folder: Path) -> None:
-    dump, store, home, pack = (folder / each for each in ("dump.nt.bz2", "store", "home", "made.kbox"))
-    write_dump(dump, triples)
-    plain = process(sys.executable, "-c", PLAIN_LOAD, store, dump)
-    report("Install from bz2", kbox("install", "made", "--from", dump, "--home", home), plain, "1.4x")
-    kbox("pack", "made", "--output", pack, "--home", home)
-    report("Install from a pack", kbox("install", "made", "--from", pack, "--home", folder / "other"), plain, "8x")
+def from_dump_and_pack(made: Made) -> tuple[Run, Run]:
+    """Our install and the plain load. The graph stays installed."""
+    if KBox().list(f"{made.name}@local"):
+        KBox().remove(made.name)
+    plain, ours = _plain_load("nt", made.dump), kbox("install", made.name, "--from", made.dump)
+    report("Install from bz2", ours, plain, "1.4x, under 4 GB")
+    with tempfile.TemporaryDirectory() as folder:
+        pack = KBox().pack(made.name, Path(folder, "made.kbox"))
+        report("Install from a pack", _install(pack), plain, "8x")
+        report("Install from a pack, Python", python(_INSTALL, Path(folder, "home"), pack), plain, "8x")
+    return ours, plain
 
-    for work, query, goal in (
-        ("A point query", f"SELECT * {{ {iri(777)} ?p ?o }}", "0.25 s more"),
-        ("Up to a million rows", "SELECT * { ?s ?p ?o } LIMIT 1000000", "0.83x"),
+
+def from_other_sources(made: Made, clean: Run, plain: Run) -> None:
+    with tempfile.TemporaryDirectory() as home:
+        report("Install from bz2, Python", python(_INSTALL, home, made.dump), plain, "1.4x")
+    with throttled(made.dump, plain.seconds, shared=False) as url:
+        both = Run(python(_DOWNLOAD, url).seconds + plain.seconds)
+        report("Install from a server that limits each connection", _install(url), both, "2x")
+    with throttled(made.dump, plain.seconds, shared=True) as url:
+        report("Install over a link that limits them all", _install(url), both, "2x")
+    for work, lines, goal in (
+        ("1 line in 1,000 dirty", generated.dirty, "0.77x"),
+        ("Most lines mendable", generated.mendable, "0.33x"),
     ):
-        peer = process(sys.executable, "-c", PLAIN_QUERY, store, query)
-        report(work, kbox("sparql", query, "--format", "tsv", "--home", home), peer, goal)
+        report(f"{work}; the peer is our clean install", _install(made.variant(lines, "nt")), clean, goal)
+    turtle = made.variant(generated.turtle, "ttl")
+    report("Install YAGO-style Turtle", _install(turtle), _plain_load("ttl", turtle), "1.2x")
+    _concepts(made)
+    if OXIGRAPH.exists():
+        with tempfile.TemporaryDirectory() as store, made.uncompressed() as text:
+            peer = process(OXIGRAPH, "load", "--location", store, "--file", text)
+        report("Install; the peer is `oxigraph load`, uncompressed, not optimized", clean, peer)
+    else:
+        print("Left out `oxigraph load`: run `pip install oxigraph`", file=sys.stderr)
 
-    with KBox(home).open() as graph:
-        graph.lookup(name(1))
-        scan = f'SELECT ?s {{ ?s <{PREFIXES["rdfs"]}label> ?name FILTER(LCASE(STR(?name)) = "{name(777).lower()}") }}'
-        report("A warm lookup", call(lambda: graph.lookup(name(777))), call(lambda: list(graph.query(scan))), "50x")
+
+def from_real_dump(folder: Path) -> None:
+    report("Install the DBpedia fragment", _install(folder), _plain_load("nt", *folder.glob("*.bz2")), "1.4x")
 
 
-if __name__ == "__main__":
-    for millions in map(float, sys.argv[1:] or ["0.5", "5"]):
-        print(f"{millions:g} million triples")
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(int(millions * 1_000_000), Path(scratch))
+def _concepts(made: Made) -> None:
+    rows = made.variant(generated.concept_rows, "tsv")
+    with tempfile.TemporaryDirectory() as home:
+        ours = kbox("install", "mine", "--from", rows, "--kind", "concepts", "--home", home)
+        with KBox(home).open() as graph:
+            lines = (f"{quad} .\n" for quad in graph.datasets[0].store)
+            triples = generated.written(rows.with_suffix(".nt.bz2"), lines)
+    report("Install concept rows", ours, _plain_load("nt", triples), "1.2x")
+
+
+def _install(source: Path | str) -> Run:
+    with tempfile.TemporaryDirectory() as home:
+        return kbox("install", "mine", "--from", source, "--home", home)
+
+
+def _plain_load(syntax: str, *files: Path) -> Run:
+    with tempfile.TemporaryDirectory() as store:
+        return python(_PLAIN_LOAD, store, syntax, *files)

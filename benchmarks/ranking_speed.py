@@ -1,17 +1,11 @@
-"""A warm article against the direct way, and the cost of hubs that are ten times as large.
-
-    python benchmarks/ranking_speed.py ARTICLES.jsonl
-
-Every installed dataset is used, and one must be a corpus.
-"""
+"""Ranking against the direct way, and the cost of hubs that are ten times as large."""
 
 import random
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from measure import Run, call, report
+from measure import Run, call, kbox, report
 
 from kbox_lite import KBox
 from kbox_lite.documents import read_documents
@@ -60,18 +54,20 @@ def with_hubs(degree):
             )
 
 
-def main(path: Path) -> None:
+def articles(datasets: list[str], path: Path) -> None:
     texts = [document.text for document in read_documents([path])]
     timed = random.Random(0).sample(texts, ARTICLES)
-    with KBox().open() as graph:
+    with KBox().open(*datasets) as graph:
         ranker = Ranker(graph)
         for text in set(texts[:60]) - set(timed):
             ranker.rank(text)
-        ours = call(lambda: [ranker.rank(text) for text in timed]).seconds
-        direct = sum(direct_way(graph, ranker.read(text)) for text in timed)
-    report("An unseen article, warm", Run(ours / ARTICLES), Run(direct / ARTICLES), "10x")
-    report("Hubs of 500,000 links against 50,000", Run(with_hubs(500_000)), Run(with_hubs(50_000)), "0.5x")
+        ours = call(lambda: [ranker.rank(text) for text in timed]).seconds / ARTICLES
+        direct = sum(direct_way(graph, ranker.read(text)) for text in timed) / ARTICLES
+    report("Rank an unseen article, Python", Run(ours), Run(direct), "10x")
+    batch = kbox("rank", path, "--kb", ",".join(datasets))
+    report(f"Rank {len(texts)} articles", batch, Run(direct * len(texts)), "10x, under 2 GB")
 
 
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+def larger_hubs() -> None:
+    work = "Rank with hubs of 500,000 links; the peer is ours with 50,000"
+    report(work, Run(with_hubs(500_000)), Run(with_hubs(50_000)), "0.5x")

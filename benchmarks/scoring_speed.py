@@ -1,12 +1,6 @@
-"""Scoring the cup's unlabelled pairs, against the paper's way on a sample.
-
-    python benchmarks/scoring_speed.py FOLDER
-
-FOLDER has `professions`, `nationalities` and `PREDICATE.unlabelled.gz`. The home needs graphs, concepts and vectors.
-"""
+"""Scoring the cup's unlabelled pairs, against the paper's way on a sample."""
 
 import random
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -54,10 +48,10 @@ class PapersWay:
         return star_path, concepts, [self.vectors.n_similarity([token], phrase) for phrase in known]
 
 
-def main(folder: Path) -> None:
+def cup_pairs(datasets: list[str], folder: Path) -> None:
     files = {predicate: folder / f"{predicate}.unlabelled.gz" for predicate in VALUE_LISTS}
     seconds = total = 0
-    with KBox().open() as graph:
+    with KBox().open(*datasets) as graph:
         paper = PapersWay(graph)
         for predicate, path in files.items():
             triples, predicates = read_pairs(path, predicate), set(relation(graph, predicate).predicates)
@@ -71,10 +65,9 @@ def main(folder: Path) -> None:
             )
             total += len(triples)
     for method in ("catsear", "default"):
-        runs = [kbox("score", path, "--predicate", name, "--method", method) for name, path in files.items()]
+        runs = [
+            kbox("score", path, "--predicate", name, "--method", method, "--kb", ",".join(datasets))
+            for name, path in files.items()
+        ]
         ours = Run(sum(run.seconds for run in runs), max(run.peak_bytes for run in runs))
-        report(f"{total:,} pairs, {method}", ours, Run(seconds), "10x, under 2 GB")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+        report(f"Score {total:,} pairs, `{method}`", ours, Run(seconds), "10x, under 2 GB")

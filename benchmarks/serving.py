@@ -1,44 +1,21 @@
-"""16 clients against `kbox serve` and `oxigraph serve-read-only`, on one store, on loopback.
-
-    python benchmarks/serving.py DATASET [SECONDS]
-
-It needs `pip install oxigraph`. Every answer is checked. In the last run, four clients send runaway queries instead.
-"""
+"""16 clients against `kbox serve` and `oxigraph serve-read-only`, on one store. Every answer is checked."""
 
 import asyncio
 import json
 import random
-import socket
-import subprocess
-import sys
 import time
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 from urllib.parse import quote
 
 import psutil
 import uvloop
+from measure import KBOX, OXIGRAPH, server
 
 from kbox_lite import KBox
 from kbox_lite.terms import PREFIXES
 
 CLIENTS, RUNAWAY_CLIENTS = 16, 4
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
-
-
-@contextmanager
-def server(*command):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with subprocess.Popen([str(part).format(port=port) for part in command], stderr=subprocess.DEVNULL) as process:
-        try:
-            for _ in range(300):
-                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.1)
-            yield psutil.Process(process.pid), port
-        finally:
-            process.terminate()
 
 
 class Client:
@@ -62,7 +39,7 @@ class Client:
         return int(headers[9:12]), body
 
 
-async def load(process, port, path, cases, seconds, runaway_clients=0):
+async def load(title, process, port, path, cases, seconds, runaway_clients=0):
     latencies, wrong, statuses, memory = [], [], [], []
 
     async def points(chance):
@@ -91,31 +68,23 @@ async def load(process, port, path, cases, seconds, runaway_clients=0):
     clients = [points(random.Random(number)) for number in range(CLIENTS - runaway_clients)]
     await asyncio.gather(watch(), *clients, *(runaways() for _ in range(runaway_clients)))
     p99 = sorted(latencies)[len(latencies) * 99 // 100]
-    stopped = f", {statuses.count(504)} of {len(statuses)} runaways stopped" if statuses else ""
-    print(
-        f"{len(latencies) / seconds:,.0f} a second, p99 {p99 * 1000:.1f} ms, {len(wrong)} wrong{stopped}, MB {memory}"
-    )
+    title += f", {statuses.count(504)} of {len(statuses)} stopped" if statuses else ""
+    figures = f"{len(latencies) / seconds:,.0f} | {p99 * 1000:.1f} ms | {len(wrong)} | {max(memory) / 1000:.2f} GB"
+    print(f"| {title} | {figures} |", flush=True)
     return len(latencies)
 
 
-def main(name, seconds=60):
+def under_load(name, seconds=30):
     label = f"<{PREFIXES['rdfs']}label>"
     with KBox().open(name) as graph:
         rows = graph.query(f"SELECT ?s ?o {{ ?s {label} ?o }} LIMIT 20000")
         cases = [(quote(f"SELECT ?o {{ {subject} {label} ?o }}"), text.value) for subject, text in rows]
         store = graph.datasets[0].path / "store"
-    oxigraph = Path(sys.executable).with_name("oxigraph")
-    with server(oxigraph, "serve-read-only", "--location", store, "--bind", "127.0.0.1:{port}") as running:
-        print("oxigraph:", end=" ")
-        peer = uvloop.run(load(*running, "/query", cases, int(seconds)))
-    with server(
-        sys.executable, "-m", "kbox_lite", "serve", "--kb", name, "--port", "{port}", "--timeout", 5
-    ) as running:
-        print("kbox:", end=" ")
-        ours = uvloop.run(load(*running, "/sparql", cases, int(seconds)))
-        print(f"{ours / peer:.2f}x (goal: 0.5x)\nkbox, with runaways:", end=" ")
-        uvloop.run(load(*running, "/sparql", cases, int(seconds), RUNAWAY_CLIENTS))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    print("\n## Serving\n\n| Server | Queries a second | p99 | Wrong | Memory |\n|---|---|---|---|---|")
+    with server(OXIGRAPH, "serve-read-only", "--location", store, "--bind", "127.0.0.1:{port}") as running:
+        peer = uvloop.run(load("`oxigraph serve-read-only`", *running, "/query", cases, seconds))
+    with server(*KBOX, "serve", "--kb", name, "--port", "{port}", "--timeout", 5) as running:
+        ours = uvloop.run(load("`kbox serve`", *running, "/sparql", cases, seconds))
+        title = f"`kbox serve`, while {RUNAWAY_CLIENTS} clients send runaway queries"
+        uvloop.run(load(title, *running, "/sparql", cases, seconds, RUNAWAY_CLIENTS))
+    print(f"\nThat is {ours / peer:.2f}x oxigraph's throughput (goal: 0.5x).")
