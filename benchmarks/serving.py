@@ -74,7 +74,7 @@ async def load(title, process, port, path, cases, seconds, runaway_clients=0):
     return len(latencies)
 
 
-def under_load(name, seconds=30):
+def under_load(name, seconds=60):
     label = f"<{PREFIXES['rdfs']}label>"
     with KBox().open(name) as graph:
         rows = graph.query(f"SELECT ?s ?o {{ ?s {label} ?o }} LIMIT 20000")

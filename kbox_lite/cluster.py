@@ -32,9 +32,14 @@ def _on_cluster(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], addres
         raise KBoxError('--scheduler needs Dask: in the clone, run `pip install ".[cluster]"`') from error
     job = portable.dumps(prepare)
     try:
-        client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+        # Dask's own timeout ends with the connection, and another kind of server never answers its greeting.
+        connect = partial(Client, address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+        client = parallel.in_background(connect).result(timeout=CONNECT_SECONDS + 5)
     except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at '{address}' ({error}): check the address") from error
+        cause = str(error) or "no greeting came back"
+        raise InputError(
+            f"no Dask scheduler answers at '{address}' ({cause}): check the address and the port"
+        ) from error
 
     def submit(chunk: Chunk) -> Callable[[], Result]:
         with _talking_to(address):
@@ -82,7 +87,7 @@ def _talking_to(address: str) -> Iterator[None]:
     except KilledWorker as error:
         raise KBoxError("several workers died on one chunk, perhaps for lack of memory: give them more") from error
     except (CancelledError, OSError) as error:
-        raise KBoxError(f"lost the Dask scheduler at {address} ({error}): see its log") from error
+        raise KBoxError(f"lost the Dask scheduler at {address}, so the output is incomplete: see its log") from error
 
 
 def _await_worker(client: Any) -> None:

@@ -63,8 +63,8 @@ def summary(reading: Reading, facts: list[RankedFact], why_empty: str, explain: 
         LinkedEntity(named.entity.iris[0], named.entity.label, spans_of(reading, [node]))
         for node, named in reading.named.items()
     ]
-    nodes = [SourceNode(node.text, (node.start, node.end), round(node.importance, 3)) for node in reading.source_nodes]
-    return Ranking(facts, entities, None if facts else why_empty, nodes if explain else None)
+    nodes = (SourceNode(node.text, (node.start, node.end), round(node.importance, 3)) for node in reading.source_nodes)
+    return Ranking(facts, entities, None if facts else why_empty, list(nodes) if explain else None)
 
 
 def present(

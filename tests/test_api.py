@@ -61,3 +61,8 @@ def test_the_openapi_document_is_whole(service):
         "components"
     ]["schemas"].keys()
     assert service.get("/api/health").json() == {"status": "ok"}
+
+
+def test_a_body_that_is_not_declared_as_json_is_told_so(service):
+    answer = service.post("/api/rank", data={"text": "Chopin"})
+    assert (answer.status_code, "Content-Type: application/json" in answer.json()["detail"]) == (422, True)

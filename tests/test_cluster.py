@@ -97,3 +97,21 @@ def test_an_address_without_a_scheduler_is_named(demo, monkeypatch, address):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(KBoxError, match="no Dask scheduler answers at"):
             TripleScorer(demo).score(TRIPLES, scheduler=address.format(port=unused.getsockname()[1]))
+
+
+def test_another_kind_of_server_is_not_waited_for(demo_kbox):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert "no greeting" in demo_kbox.fails("rank", "--scheduler", address, stdin="Chopin left Poland.")
+
+
+def test_a_lost_scheduler_is_one_line(cluster, start_worker, demo_kbox, write):
+    start_worker()
+    documents = write("a.jsonl", '{"text": "Chopin left Poland."}\n' * 5000)
+    with demo_kbox.start("rank", documents, "--scheduler", cluster.scheduler_address) as process:
+        process.stdout.readline()
+        cluster.close()
+        said = process.communicate(timeout=100)[1]
+    assert process.returncode == 1
+    assert said.startswith("error: lost the Dask scheduler")
+    assert said.count("\n") == 1

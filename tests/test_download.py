@@ -115,7 +115,9 @@ def test_a_busy_server_is_tried_again_but_not_for_ever(catalogued, server):
 
 
 def test_a_missing_file_fails_at_once(kbox, server):
-    assert "gone.nt (HTTP 404" in kbox.fails("install", "mine", "--from", server.url("gone.nt"))
+    assert "gone.nt (HTTP 404 Not Found): check the address" in kbox.fails(
+        "install", "mine", "--from", server.url("gone.nt")
+    )
     assert len(server.requests) == 1
 
 

@@ -228,3 +228,7 @@ def test_spans_and_ids_are_the_files_own(demo_kbox, write):
     assert text[slice(*plain["entities"][0]["spans"][0])] == "Marie Curie"
     assert (bad["id"], unnamed["id"], unnamed["facts"][0]["sentence"]) == ("x7", f"{batch}:2", "Bohr won a prize")
     assert "JSON array" in demo_kbox.fails("rank", stdin='[{"text": "a"}]')
+
+
+def test_text_given_in_place_of_a_file_gets_a_hint(demo_kbox):
+    assert "pipe it in" in demo_kbox.fails("rank", "Chopin left Poland")

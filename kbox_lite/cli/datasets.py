@@ -66,7 +66,7 @@ def list_datasets(
     def cells(row: Listing) -> tuple[object, ...]:
         size = row.disk_bytes and ("" if row.installed else "~") + readable_size(row.disk_bytes)
         status = "installed" if row.installed else "available"
-        return row.name, row.version, status, row.triples, size, row.description
+        return row.name, row.version, status, row.triples or None, size, row.description
 
     rows = [row for row in KBox(home).list(pattern) if row.installed or not installed]
     write_records(rows, format, ("name", "version", "status", "triples", "disk", "description"), cells)

@@ -22,7 +22,8 @@ def lookup(
     with open_graph(home, kb) as graph:
         matches = graph.lookup(name, limit)
     if not matches:
-        say(f"Nothing is called '{name}', or anything like it.")
+        searched = ", ".join(dataset.name for dataset in graph.datasets)
+        say(f"Nothing is called '{name}', or anything like it. Searched: {searched}; --kb chooses others.")
     elif not matches[0].exact:
         say(f"Nothing is called '{name}'. Near misses:")
     write_records(

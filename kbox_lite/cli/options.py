@@ -1,5 +1,7 @@
 """What the commands share."""
 
+import logging
+import os
 import signal
 from enum import StrEnum
 from pathlib import Path
@@ -27,7 +29,7 @@ HomeOption = Annotated[
 ]
 KbOption = Annotated[
     list[str] | None,
-    typer.Option("--kb", metavar="A,B", help="The datasets to use. Default: everything installed."),
+    typer.Option("--kb", metavar="A,B", help="The datasets to use. Default: all, and the demo only if it is alone."),
 ]
 FormatOption = Annotated[
     Format | None,
@@ -52,11 +54,14 @@ def dataset_names(kb: list[str] | None) -> list[str]:
 def open_graph(home: Path | None, kb: list[str] | None, scheduler: str | None = None) -> Graph:
     if scheduler is None:  # else a closed socket would end the process without a word
         stop_at_once()
+    else:
+        logging.disable(logging.ERROR)  # Dask logs a traceback for each failure that we report in a line
     return KBox(home).open(*dataset_names(kb))
 
 
 def stop_at_once() -> None:
     """Lets Ctrl-C and a closed pipe end the process, as Python's handlers cannot while the store computes."""
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # which clears up after our workers
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)

@@ -1,7 +1,9 @@
 """`kbox rank` and `kbox extract`."""
 
+import os
 import sys
 from enum import StrEnum
+from itertools import count
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -19,6 +21,7 @@ from kbox_lite.cli.options import (
     stop_at_once,
 )
 from kbox_lite.cli.output import printable, say, write_records, write_table
+from kbox_lite.errors import InputError
 
 if TYPE_CHECKING:
     from ranker.batch import Outcome
@@ -61,7 +64,8 @@ def rank(
     from ranker.batch import rank_all
 
     format = format or (RankFormat.TABLE if sys.stdout.isatty() else RankFormat.JSONL)
-    failed = []
+    failed, numbers = [], count(1)
+    shows_count = sys.stderr.isatty() and not sys.stdout.isatty()
 
     def reported(outcome: "Outcome") -> "Outcome":
         if outcome.error:
@@ -69,6 +73,8 @@ def rank(
             say(f"error: document {outcome.id}: {outcome.error}")
         elif outcome.note:
             say(f"No facts for document {outcome.id}: {outcome.note}.")
+        if shows_count and (number := next(numbers)) % 10 == 0:
+            print(f"{number:,} documents", end="\r", file=sys.stderr, flush=True)
         return outcome
 
     with open_graph(home, kb, scheduler) as graph:
@@ -118,6 +124,8 @@ class _TypeScorer:
 
 
 def _or_stdin(files: list[str] | None) -> list[str]:
+    if files and len(files) == 1 and " " in files[0] and not os.path.exists(files[0]):  # noqa: PTH110
+        raise InputError(f"no file is called '{files[0][:80]}': to give the text itself, pipe it in with echo")
     if not files and sys.stdin.isatty():
         say("Type or paste the text, then Ctrl-D.")
     return files or ["-"]

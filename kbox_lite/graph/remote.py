@@ -8,7 +8,7 @@ import httpx
 from pyoxigraph import QuadParser, QueryResultsFormat, RdfFormat, parse, parse_query_results
 
 from kbox_lite.errors import QueryError
-from kbox_lite.graph.sparql import Evaluation
+from kbox_lite.graph.sparql import Evaluation, declared_prefixes
 from kbox_lite.streams import from_chunks, public_url
 from kbox_lite.terms import PREFIXES
 
@@ -26,8 +26,7 @@ _LONGEST_GET = 2000  # longer queries are posted; short ones survive a redirect 
 @contextmanager
 def query_server(url: str, query: str) -> Iterator[Evaluation | QuadParser]:
     """The results stream, and are only good inside the block."""
-    declared = set(re.findall(r"(?i)\bprefix\s*([\w.-]*):", query))
-    used = sorted(PREFIXES.keys() & set(re.findall(r"([\w.-]+):", query)) - declared)
+    used = sorted(PREFIXES.keys() & set(re.findall(r"([\w.-]+):", query)) - declared_prefixes(query))
     form = {"query": "".join(f"PREFIX {name}: <{PREFIXES[name]}> " for name in used) + query}
     try:
         with httpx.Client(

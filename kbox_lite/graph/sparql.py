@@ -39,6 +39,10 @@ def check_syntax(query: str) -> None:
     evaluate(Store(), query)
 
 
+def declared_prefixes(query: str) -> set[str]:
+    return set(re.findall(r"(?i)\bprefix\s*([\w.-]*):", query))
+
+
 def _used_prefixes(query: str) -> dict[str, str]:
     """Declaring all of them would take longer than a point query does."""
     return {name: namespace for name, namespace in PREFIXES.items() if f"{name}:" in query}
@@ -86,7 +90,7 @@ def _explained(query: str, base_iri: str | None) -> QuerySyntaxError:
         return QuerySyntaxError(reason, len(written), len(written[-1]) + 1, written[-1])
     word = reached[-1]
     reason = _remark(message) or f"unexpected '{word[0][:40]}'"
-    declared = {*PREFIXES, *re.findall(r"(?i)prefix\s*([\w.-]*):", query)}
+    declared = {*PREFIXES, *declared_prefixes(query)}
     undeclared = [prefix for prefix in re.findall(r"([\w-]*):", word[0]) if prefix not in declared]
     if "Prefix not found" in message and undeclared:
         reason = f"the prefix '{undeclared[0]}:' is not declared"

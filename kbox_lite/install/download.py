@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,6 +31,19 @@ class _PassingFault(Exception):
     def __init__(self, cause: str, retry_after: str = "") -> None:
         super().__init__(cause)
         self.wait = int(retry_after) if retry_after.isdecimal() else 0
+
+
+class _Tally:
+    """Reports the bytes of all connections together."""
+
+    def __init__(self, report: Report, done: int, total: int | None) -> None:
+        self._report, self._done, self._total, self._lock = report, done, total, threading.Lock()
+
+    def add(self, chunk: bytes) -> bytes:
+        with self._lock:
+            self._done += len(chunk)
+            self._report(self._done, self._total)
+        return chunk
 
 
 def download(source: Input, folder: Path, recheck: bool, progress: Progress, follower: Follower) -> Path:
@@ -92,13 +106,13 @@ class _Transfer:
             if not done:
                 self.part.unlink(missing_ok=True)
                 self.validator.write_text(_validator(response), "utf-8")
+            tally = _Tally(report, done, total)
             with self.part.open("ab") as file:
                 self._follower.expect(self.part, total)
-                for chunk in self._chunks(client, response, done, total):
+                for chunk in self._chunks(client, response, done, total, tally):
                     self._follower.check()
                     done += file.write(chunk)
                     file.flush()
-                    report(done, total)
                     if done > (self.source.most_bytes or self.source.bytes or done):
                         self.part.unlink()
                         raise self._failed(
@@ -107,20 +121,22 @@ class _Transfer:
         if total is not None and done < total:
             raise _PassingFault(f"the server sent {done:,} of {total:,} bytes")
 
-    def _chunks(self, client: httpx.Client, response: httpx.Response, start: int, total: int | None) -> Iterator[bytes]:
+    def _chunks(
+        self, client: httpx.Client, response: httpx.Response, start: int, total: int | None, tally: _Tally
+    ) -> Iterator[bytes]:
         """The rest of the file in order, so that what is on disk is always its beginning."""
         size = min(max((total or 0) // 64, SMALLEST_PIECE_BYTES), _LARGEST_PIECE_BYTES)
         takes_ranges = response.status_code == 206 or response.headers.get("Accept-Ranges", "").lower() == "bytes"
         if not (self._may_divide and takes_ranges and self._range(0) and total and total - start > 2 * size):
-            yield from response.iter_raw()
+            yield from map(tally.add, response.iter_raw())
             return
         pieces = (
-            in_background(partial(self._piece, client, response.url, at, min(at + size, total)))
+            in_background(partial(self._piece, client, response.url, at, min(at + size, total), tally))
             for at in range(start + size, total, size)
         )
         ahead, left = deque(islice(pieces, CONNECTIONS - 1)), size
         for chunk in response.iter_raw():
-            yield chunk[:left]
+            yield tally.add(chunk[:left])
             if (left := left - len(chunk)) <= 0:
                 break
         else:
@@ -133,14 +149,14 @@ class _Transfer:
             self._may_divide = served >= CONNECTIONS  # a fault in the first round is taken for an objection
             yield ahead.popleft().result()
 
-    def _piece(self, client: httpx.Client, url: httpx.URL, start: int, end: int) -> bytes:
+    def _piece(self, client: httpx.Client, url: httpx.URL, start: int, end: int, tally: _Tally) -> bytes:
         cause, retry_after = "a piece was cut short", ""
         with suppress(httpx.HTTPError), client.stream("GET", url, headers=self._range(start, end)) as response:
             if self._continues(response, start):
                 piece = bytearray()
                 for chunk in response.iter_raw():
                     self._follower.check()
-                    piece += chunk
+                    piece += tally.add(chunk)
                     if len(piece) > end - start:
                         break
                 if len(piece) >= end - start:
@@ -171,7 +187,7 @@ class _Transfer:
         if response.status_code in _PASSING_STATUSES:
             raise _PassingFault(status, response.headers.get("Retry-After", ""))
         if not offset or response.status_code not in (206, 416):
-            raise self._failed(status)
+            raise self._failed(status, "check the address")
         if extent := self._continues(response, offset):
             return offset, None if extent["total"] == "*" else int(extent["total"])
         self.part.unlink()
@@ -180,10 +196,10 @@ class _Transfer:
     def _size(self) -> int:
         return self.part.stat().st_size if self.part.exists() else 0
 
-    def _failed(self, cause: str) -> DownloadError:
+    def _failed(self, cause: str, advice: str = "try again later, which resumes") -> DownloadError:
         return DownloadError(
-            f"cannot download {self.source.public_location} ({cause}): try again later, which resumes, "
-            "or get the files another way and use --from"
+            f"cannot download {self.source.public_location} ({cause}): {advice}, "
+            "or get the file another way and give its path to --from"
         )
 
 

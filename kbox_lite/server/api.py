@@ -163,8 +163,10 @@ def api(graph: Graph, endpoints: Mapping[str, str]) -> FastAPI:
         return JSONResponse({"detail": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
 
     @app.exception_handler(RequestValidationError)
-    async def malformed_request(_: Request, error: RequestValidationError) -> Response:
+    async def malformed_request(request: Request, error: RequestValidationError) -> Response:
         """Without the input that FastAPI would echo, which may be large or not even text."""
+        if request.method == "POST" and "json" not in request.headers.get("Content-Type", "").lower():
+            return JSONResponse({"detail": "send the body as JSON, with Content-Type: application/json"}, 422)
         causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
         return JSONResponse({"detail": "; ".join(causes).encode(errors="replace").decode()}, 422)
 
