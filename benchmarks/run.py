@@ -52,7 +52,7 @@ def main(
         KBox().install(made.name, made.dump)
     if Part.QUERY in part:
         _query(graphs)
-    if data:
+    if data and {Part.SCORE, Part.RANK, Part.SERVE} & set(part):
         _on_real_data(data, graphs[-1], part)
 
 
@@ -90,10 +90,11 @@ def _on_real_data(data: Path, largest: Made, parts: list[Part]) -> None:
     if not box.list(real[-1]):
         box.embed("wiki-sentences")
     for title, names in (("real data", real), (f"real data and {largest}", [*real, largest.name])):
-        heading(f"Scoring and ranking with {title}")
         if Part.SCORE in parts:
+            heading(f"Scoring with {title}")
             scoring_speed.cup_pairs(names, data / "wsdm2017")
         if Part.RANK in parts:
+            heading(f"Ranking with {title}")
             ranking_speed.articles(names, data / "wikinews/articles.jsonl")
     if Part.RANK in parts:
         ranking_speed.larger_hubs()
