@@ -20,7 +20,7 @@ from sqlalchemy import (
 
 from kbox_lite import tables
 from kbox_lite.install.database import fill, fill_with_rows, staged
-from kbox_lite.install.observe import edges, link_hash, links, namings, nodes
+from kbox_lite.install.observe import edges, links, namings, nodes
 from kbox_lite.manifest import HUB_INCOMING, HUB_OUTGOING
 from kbox_lite.names import NameKind, index_entries
 from kbox_lite.terms import ENTITY_NAMESPACES, PREFIXES, sparql_terms, title
@@ -73,7 +73,7 @@ def _degrees() -> Select[Any]:
     iris = select(nodes).distinct().subquery()
     return select(
         iris.c.iri, func.coalesce(by_node.c.outgoing, 0), func.coalesce(by_node.c.incoming, 0)
-    ).outerjoin_from(iris, by_node, link_hash(iris.c.iri) == by_node.c.node)
+    ).outerjoin_from(iris, by_node, func.hash(iris.c.iri) == by_node.c.node)
 
 
 def _fans() -> Select[Any]:
@@ -82,15 +82,15 @@ def _fans() -> Select[Any]:
     counts = select(links.c.predicate, func.count().label("links"), *ends).group_by(links.c.predicate).subquery()
     iri = tables.predicates.c.iri
     exact = func.least(counts.c.links, tables.predicates.c.triples)
-    return select(iri, exact, counts.c.subject, counts.c.object).join(counts, link_hash(iri) == counts.c.predicate)
+    return select(iri, exact, counts.c.subject, counts.c.object).join(counts, func.hash(iri) == counts.c.predicate)
 
 
 def _fill_highlights(connection: Connection, vocabulary: Vocabulary) -> None:
     """A hub's most prominent neighbours on each side: each predicate's first, then each one's second, and so on."""
     known = tables.degrees.c
-    bookkeeping = [link_hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]
+    bookkeeping = [func.hash(iri) for iri in vocabulary.predicates(*BOOKKEEPING_ROLES)]
     prominence = func.row_number().over(order_by=(-(known.outgoing + known.incoming), known.iri))
-    with staged(connection, select(link_hash(known.iri).label("node"), prominence.label("rank"), known.iri)) as ranked:
+    with staged(connection, select(func.hash(known.iri).label("node"), prominence.label("rank"), known.iri)) as ranked:
         for is_outgoing, near, far, is_hub in (
             (True, links.c.subject, links.c.object, known.outgoing > HUB_OUTGOING),
             (False, links.c.object, links.c.subject, known.incoming > HUB_INCOMING),
@@ -98,7 +98,7 @@ def _fill_highlights(connection: Connection, vocabulary: Vocabulary) -> None:
             of_hubs = (
                 select(near.label("hub"), links.c.predicate, ranked.c.rank)
                 .join_from(links, ranked, far == ranked.c.node)
-                .where(near.in_(select(link_hash(known.iri)).where(is_hub)), links.c.predicate.not_in(bookkeeping))
+                .where(near.in_(select(func.hash(known.iri)).where(is_hub)), links.c.predicate.not_in(bookkeeping))
             )
             with staged(connection, of_hubs) as all_links, staged(connection, _first_of_each(all_links)) as first:
                 hubs = select(known.iri).where(is_hub).subquery()
@@ -107,7 +107,7 @@ def _fill_highlights(connection: Connection, vocabulary: Vocabulary) -> None:
                 )
                 turns = (
                     select(hubs.c.iri, ranked.c.iri.label("neighbour"), turn.label("turn"))
-                    .join_from(first, hubs, first.c.hub == link_hash(hubs.c.iri))
+                    .join_from(first, hubs, first.c.hub == func.hash(hubs.c.iri))
                     .join(ranked, first.c.rank == ranked.c.rank)
                 )
                 with staged(connection, turns) as listed:
@@ -183,7 +183,7 @@ def _fill_names(connection: Connection, vocabulary: Vocabulary) -> None:
         degree = func.coalesce(tables.degrees.c.outgoing + tables.degrees.c.incoming, 0)
         weighed = select(named, degree.label("degree"), named.c.iri.in_(terms).label("is_term"))
         weighed = weighed.outerjoin_from(
-            named, tables.degrees, link_hash(named.c.iri) == link_hash(tables.degrees.c.iri)
+            named, tables.degrees, func.hash(named.c.iri) == func.hash(tables.degrees.c.iri)
         )
         repeated = stack.enter_context(staged(connection, weighed))
         fill(connection, tables.names, select(stack.enter_context(staged(connection, select(repeated).distinct()))))

@@ -69,7 +69,7 @@ _SCHEMA_TYPES = [
 ]
 _ROUND_BYTES = 64 << 20
 _NAMING = r'\n[ \t]*+<([^>]*+)>[ \t]*+<(PREDICATES)>[ \t]*+(?:"([^"\\]*+)"(?:@([\w-]++))?[ \t]*+\.|(.*))'
-_MARK = " <"  # stays on the terms of `_lines`, since cutting it off each one costs as much as reading them
+_MARK = " <"  # stays on the terms of `_lines`, so that only those which are used need cutting
 # No IRI holds a `>`, so it separates the first three terms, and the CSV reader is the fastest to split at it.
 _SPLIT_LINES = f"""
     SELECT * FROM read_csv(:path, delim = '>', quote = '', escape = '', header = false, auto_detect = false,
@@ -115,7 +115,7 @@ class Observer:
             fill(connection, _lines, _terms(path))
             present = set(connection.scalars(select(_iri(row.predicate)).group_by(row.predicate)))
             is_link = row.object.is_not(None)
-            fill(connection, links, select(*map(func.hash, row)).where(is_link))
+            fill(connection, links, select(*(func.hash(_iri(term)) for term in row)).where(is_link))
             is_edge = plays(Role.REDIRECT, Role.SUBCLASS) | plays(Role.TYPE) & _is_among(row.object, _SCHEMA_TYPES)
             fill(connection, edges, select(*map(_iri, row)).where(is_link & is_edge))
             fill(connection, nodes, select(_iri(row.subject)).group_by(row.subject))
@@ -142,11 +142,6 @@ class Observer:
                 name = title(name) if name.startswith(WIKIPEDIA_PAGES) else ""
             for entry in index_entries(name, self._kinds[predicate]):
                 yield *entry, is_english(language), subject.decode()
-
-
-def link_hash(iri: ColumnElement[str] | str) -> ColumnElement[int]:
-    """What stands for the IRI in `links`."""
-    return func.hash(func.concat(_MARK, iri))
 
 
 def _terms(path: Path) -> Select[*tuple[Any, ...]]:
