@@ -24,7 +24,7 @@ class Run(NamedTuple):
     peak_bytes: int = 0
 
     def __str__(self) -> str:
-        time_taken = f"{self.seconds:.3g} s" if self.seconds >= 0.1 else f"{self.seconds * 1000:.3g} ms"
+        time_taken = f"{_rounded(self.seconds)} s" if self.seconds >= 0.1 else f"{self.seconds * 1000:.3g} ms"
         return time_taken + (f", {self.peak_bytes / 1e9:.2f} GB" if self.peak_bytes > 5e7 else "")
 
 
@@ -56,7 +56,7 @@ def heading(title: str) -> None:
 
 
 def report(work: str, ours: Run, peer: Run, goal: str = "") -> None:
-    print(f"| {work} | {ours} | {peer} | {peer.seconds / ours.seconds:.3g}x | {goal} |", flush=True)
+    print(f"| {work} | {ours} | {peer} | {_rounded(peer.seconds / ours.seconds)}x | {goal} |", flush=True)
 
 
 def free_port() -> int:
@@ -90,6 +90,10 @@ def served(dataset: str) -> Iterator[httpx.Client]:
     command = (*KBOX, "serve", "--kb", dataset, "--port", "{port}", "--timeout", 600)
     with server(*command) as (_, port), web_client(port) as client:
         yield client
+
+
+def _rounded(number: float) -> str:
+    return f"{number:.3g}" if number < 100 else f"{number:,.0f}"
 
 
 def _run_once(command: list[str]) -> Run:
