@@ -1,5 +1,6 @@
 """`--scheduler`, on a real Dask cluster on loopback whose workers have homes of their own."""
 
+import gc
 import json
 import os
 import socket
@@ -20,6 +21,7 @@ TRIPLES = [(name, "profession", value) for name in PEOPLE for value in ("Physici
 
 @pytest.fixture
 def cluster():
+    gc.collect()  # so that no finalizer of an earlier cluster runs on the new one's loop thread
     options = {"host": "127.0.0.1", "protocol": "tcp", "scheduler_kwargs": {"dashboard": False}}
     with LocalCluster(n_workers=0, dashboard_address="127.0.0.1:0", **options) as cluster:
         yield cluster
