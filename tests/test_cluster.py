@@ -1,6 +1,5 @@
 """`--scheduler`, on a real Dask cluster on loopback whose workers have homes of their own."""
 
-import gc
 import json
 import os
 import socket
@@ -9,7 +8,7 @@ import sys
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 from support import ntriples
 
 from kbox_lite import KBox, KBoxError
@@ -19,31 +18,37 @@ PEOPLE = ("Albert Einstein", "Marie Curie", "Hedy Lamarr", "Chopin")
 TRIPLES = [(name, "profession", value) for name in PEOPLE for value in ("Physicist", "Actor")]
 
 
-@pytest.fixture
-def cluster():
-    gc.collect()  # so that no finalizer of an earlier cluster runs on the new one's loop thread
-    options = {"host": "127.0.0.1", "protocol": "tcp", "scheduler_kwargs": {"dashboard": False}}
-    with LocalCluster(n_workers=0, dashboard_address="127.0.0.1:0", **options) as cluster:
-        yield cluster
+@contextmanager
+def dask(*arguments, **options):
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with subprocess.Popen([sys.executable, "-m", "dask", *arguments, *loopback], **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.fixture
-def start_worker(cluster, demo_box, tmp_path):
+def scheduler(tmp_path):
+    with dask("scheduler", "--port", "0", "--scheduler-file", tmp_path / "scheduler.json") as process:
+        with Client(scheduler_file=tmp_path / "scheduler.json", set_as_default=False) as client:
+            process.address = client.scheduler.address
+        yield process
+
+
+@pytest.fixture
+def start_worker(scheduler, demo_box, tmp_path):
     pack = demo_box.pack("demo", tmp_path / "demo.kbox")
 
     @contextmanager
     def worker(name, dataset, source, environment):
         KBox(tmp_path / name).install(dataset, source)
-        options = ["--name", name, "--no-nanny", "--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
-        options += ["--dashboard-address", "127.0.0.1:0", "--local-directory", tmp_path]
-        command = [sys.executable, "-m", "dask", "worker", cluster.scheduler_address, *options]
-        with subprocess.Popen(command, env=os.environ | {"KBOX_HOME": str(tmp_path / name)} | environment) as process:
-            try:
-                with Client(cluster) as client:
-                    client.wait_for_workers(len(started) + 1, timeout=60)
-                yield process
-            finally:
-                process.kill()
+        options = ["--name", name, "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path]
+        environment = os.environ | {"KBOX_HOME": str(tmp_path / name)} | environment
+        with dask("worker", scheduler.address, *options, env=environment) as process:
+            with Client(scheduler.address) as client:
+                client.wait_for_workers(len(started) + 1, timeout=60)
+            yield process
 
     def start(dataset="demo@1", source=pack, **environment):
         started.append(running.enter_context(worker(f"worker{len(started)}", dataset, source, environment)))
@@ -54,11 +59,11 @@ def start_worker(cluster, demo_box, tmp_path):
         yield start
 
 
-def test_results_are_the_local_ones_though_a_worker_is_killed(cluster, start_worker, demo_kbox, write):
+def test_results_are_the_local_ones_though_a_worker_is_killed(scheduler, start_worker, demo_kbox, write):
     victim, _ = start_worker(), start_worker()
     texts = [f"{PEOPLE[number % 4]} left Poland for Paris in {1800 + number}." for number in range(300)]
     documents = write("a.jsonl", "\n".join(json.dumps({"id": at, "text": text}) for at, text in enumerate(texts)))
-    with demo_kbox.start("rank", documents, "--scheduler", cluster.scheduler_address) as process:
+    with demo_kbox.start("rank", documents, "--scheduler", scheduler.address) as process:
         first = process.stdout.readline()
         victim.kill()
         assert process.poll() is None
@@ -69,27 +74,27 @@ def test_results_are_the_local_ones_though_a_worker_is_killed(cluster, start_wor
 
     pairs = write("a.tsv", "".join(f"{subject}\t{value}\n" for subject, _, value in TRIPLES))
     score = ("score", pairs, "--predicate", "profession", "--format", "json", "--explain")
-    assert demo_kbox(*score, "--scheduler", cluster.scheduler_address).stdout == demo_kbox(*score).stdout
+    assert demo_kbox(*score, "--scheduler", scheduler.address).stdout == demo_kbox(*score).stdout
 
 
 @pytest.mark.parametrize(("name", "cause"), [("demo@1", "differs from yours"), ("demo@2", "is not installed")])
-def test_a_worker_with_other_data_is_refused(cluster, start_worker, demo, write, name, cause):
+def test_a_worker_with_other_data_is_refused(scheduler, start_worker, demo, write, name, cause):
     start_worker(name, write("a.nt", ntriples(3)))
     with pytest.raises(KBoxError, match=rf"on the worker tcp://127.*demo@1 {cause}.*kbox pack"):
-        TripleScorer(demo).score(TRIPLES, scheduler=cluster.scheduler_address)
+        TripleScorer(demo).score(TRIPLES, scheduler=scheduler.address)
 
 
-def test_a_worker_with_another_release_is_refused(cluster, start_worker, demo, write):
+def test_a_worker_with_another_release_is_refused(scheduler, start_worker, demo, write):
     site = write("site/kbox_lite-0.0.1.dist-info/METADATA", "Name: kbox-lite\nVersion: 0.0.1\n").parent.parent
     start_worker(PYTHONPATH=str(site))
     with pytest.raises(KBoxError, match=r"has kbox-lite 0\.0\.1"):
-        TripleScorer(demo).score(TRIPLES, scheduler=cluster.scheduler_address)
+        TripleScorer(demo).score(TRIPLES, scheduler=scheduler.address)
 
 
-def test_a_cluster_without_workers_is_not_waited_for_for_ever(cluster, demo, monkeypatch):
+def test_a_cluster_without_workers_is_not_waited_for_for_ever(scheduler, demo, monkeypatch):
     monkeypatch.setattr("kbox_lite.cluster.PATIENCE_SECONDS", 0.2)
     with pytest.raises(KBoxError, match="no worker"):
-        TripleScorer(demo).score(TRIPLES, scheduler=cluster.scheduler_address)
+        TripleScorer(demo).score(TRIPLES, scheduler=scheduler.address)
 
 
 @pytest.mark.parametrize("address", ["tcp://127.0.0.1:{port}", "what://127.0.0.1:{port}", ""])
@@ -107,12 +112,12 @@ def test_another_kind_of_server_is_not_waited_for(demo_kbox):
         assert "no greeting" in demo_kbox.fails("rank", "--scheduler", address, stdin="Chopin left Poland.")
 
 
-def test_a_lost_scheduler_is_one_line(cluster, start_worker, demo_kbox, write):
+def test_a_lost_scheduler_is_one_line(scheduler, start_worker, demo_kbox, write):
     start_worker()
     documents = write("a.jsonl", '{"text": "Chopin left Poland."}\n' * 5000)
-    with demo_kbox.start("rank", documents, "--scheduler", cluster.scheduler_address) as process:
+    with demo_kbox.start("rank", documents, "--scheduler", scheduler.address) as process:
         process.stdout.readline()
-        cluster.close()
+        scheduler.kill()
         said = process.communicate(timeout=100)[1]
     assert process.returncode == 1
     assert said.startswith("error: lost the Dask scheduler")
