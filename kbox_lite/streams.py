@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from kbox_lite import interrupts
 from kbox_lite.errors import DamagedError, InputError
 
 if sys.version_info >= (3, 14):
@@ -47,7 +48,9 @@ _DAMAGE = (
 
 
 def buffered(file: Any) -> Stream:
-    return io.BufferedReader(file, BUFFER_BYTES)
+    stream = io.BufferedReader(file, BUFFER_BYTES)
+    interrupts.repeat_if_swallowed()
+    return stream
 
 
 def from_chunks(chunks: Iterable[bytes]) -> Stream:

@@ -32,6 +32,18 @@ def count(event, arguments):
 sys.addaudithook(count)
 main()
 """
+# Presses Ctrl-C within the first call of a function, or of a module's code, whose file and name end as given.
+INTERRUPTED_IN = """
+import signal, sys
+from kbox_lite.cli import main
+place = sys.argv.pop(1)
+def press(frame, event, _):
+    if f"{frame.f_code.co_filename}:{frame.f_code.co_name}".endswith(place):
+        sys.settrace(None)
+        signal.raise_signal(signal.SIGINT)
+sys.settrace(press)
+main()
+"""
 
 
 def size(box):
@@ -79,14 +91,28 @@ def test_kill_9_while_loading_keeps_the_old_and_the_finished_download(kbox, box,
     assert_tidy(box)
 
 
-def test_ctrl_c_changes_nothing(kbox, box, write):
-    with kbox.start("install", "mine", "--from", write("a.nt", ntriples(200_000))) as process:
-        while "Reading" not in process.stderr.readline():
-            pass
-        process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.stderr.read()
-    assert process.returncode != 0
+@pytest.mark.parametrize(
+    ("place", "last_step"),
+    [
+        ("arrival.py:seek", "Reading"),  # within `io.BufferedReader`, which swallows it
+        ("load.py:add", "Reading"),
+        ("pandas/__init__.py:<module>", "Reading"),  # within DuckDB, which swallows it
+        ("derive.py:_fill_names", "Indexing"),
+        ("workspace.py:sync", "Indexing"),
+    ],
+)
+def test_ctrl_c_stops_an_install_and_changes_nothing(box, write, place, last_step):
+    arguments = ["install", "mine", "--from", write("a.nt", ntriples(100)), "--home", box.home.root]
+    process = subprocess.run([sys.executable, "-c", INTERRUPTED_IN, place, *arguments], capture_output=True, text=True)
+    assert process.returncode == 130
+    assert process.stderr.splitlines()[-1].startswith(last_step)
     assert not snapshot(box)
+
+
+def test_an_install_leaves_ctrl_c_as_it_found_it(box, write):
+    before = signal.getsignal(signal.SIGINT)
+    box.install("mine", write("a.nt", ntriples(3)))
+    assert signal.getsignal(signal.SIGINT) is before
 
 
 def test_space_is_checked_before_anything_is_fetched(box, write, server):

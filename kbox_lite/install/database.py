@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from sqlalchemy import Column, Connection, Engine, MetaData, Select, Table, func, select
+from sqlalchemy import Column, Connection, Engine, MetaData, Select, Table, event, func, select
 from sqlalchemy.exc import OperationalError
 
-from kbox_lite import tables
+from kbox_lite import interrupts, tables
 from kbox_lite.machine import cores, memory_bytes
 
 scratch = MetaData(schema="scratch")
@@ -30,6 +30,7 @@ def writing(path: Path, scratch_folder: Path) -> Iterator[Engine]:
     engine = tables.open_engine(scratch_folder / "work.duckdb", read_only=False, **settings).execution_options(
         isolation_level="AUTOCOMMIT", schema_translate_map={None: "side"}
     )
+    event.listen(engine, "after_cursor_execute", lambda *_: interrupts.repeat_if_swallowed())
     try:
         with engine.connect() as connection:
             quoted = str(path).replace("'", "''")  # ATTACH takes no parameters

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from kbox_lite import interrupts
 from kbox_lite.catalogue import Reference
 from kbox_lite.dataset import RETIRED, Dataset
 from kbox_lite.errors import KBoxError
@@ -29,7 +30,8 @@ def workspace(home: Home, name: str, progress: Progress) -> Iterator[Path]:
             sweep(home)
             shutil.rmtree(staging, ignore_errors=True)
             staging.mkdir(parents=True)
-            yield staging
+            with interrupts.remembered():
+                yield staging
         finally:
             shutil.rmtree(staging, ignore_errors=True)
             lock.release()
@@ -52,6 +54,7 @@ def move_into_place(folder: Path, target: Path) -> None:
     """On disk first, so that a power cut cannot leave a published folder with empty files."""
     for path in (*folder.rglob("*"), folder):
         sync(path)
+    interrupts.repeat_if_swallowed()
     target.parent.mkdir(exist_ok=True)
     folder.rename(target)
     sync(target.parent)
