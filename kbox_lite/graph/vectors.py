@@ -1,6 +1,7 @@
 """Installed word vectors. Reading them needs no gensim."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from kbox_lite.dataset import VECTORS, Dataset
 from kbox_lite.text import words
 
 Matrix = NDArray[np.float32]
+_READ_PER_SEARCH = 10  # words
+_MOST_HELD = 1_000_000  # words, of about 130 bytes each
 
 
 class Vectors:
@@ -18,6 +21,7 @@ class Vectors:
         self.source = dataset.name
         self._dataset = dataset
         self._matrix = np.load(dataset.path / VECTORS, mmap_mode="r")
+        self._asked = 0
 
     def of_entities(self, titles: Iterable[str]) -> Matrix:
         tokens = ["_".join(title.split()) for title in titles]
@@ -35,7 +39,16 @@ class Vectors:
         return self._means([[row for row in phrase if row is not None] for phrase in found])
 
     def _rows(self, tokens: Iterable[str]) -> dict[str, int]:
+        """Searches, until the searches have cost as much as reading every word would."""
+        tokens = list(tokens)
+        self._asked += len(tokens)
+        if len(self._matrix) <= min(self._asked * _READ_PER_SEARCH, _MOST_HELD):
+            return self._all_rows
         return {row[0]: row[1] for row in self._dataset.tables.find("words", tokens)}
+
+    @cached_property
+    def _all_rows(self) -> dict[str, int]:
+        return {row[0]: row[1] for row in self._dataset.tables.scan("words")}
 
     def _means(self, groups: list[list[int]]) -> Matrix:
         sums = np.zeros((len(groups), self._matrix.shape[1]), np.float32)
