@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
+from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Engine, String, Table, column, func, select
 
@@ -104,14 +105,22 @@ def weigh_concepts(engine: Engine) -> None:
 
 def concept_triples(engine: Engine) -> Iterator[bytes]:
     """Nearly all phrases need no escape in an IRI, and DuckDB writes those much faster."""
-    row, namespace = tables.concepts.c, PREFIXES["concept"]
-    line = f"<%s> <{PREFIXES['weight']}%d> <%s> .\n"
-    is_plain = func.regexp_full_match(func.concat(row.instance, row.concept), PLAIN_PHRASE.pattern, type_=Boolean)
-    instance, concept = (func.concat(namespace, func.replace(row[name], " ", "_")) for name in ("instance", "concept"))
-    plain = select(func.string_agg(func.printf(line, instance, row.weight, concept), "")).where(is_plain)
+    stored, namespace = tables.concepts.c, PREFIXES["concept"]
+    is_plain = func.regexp_full_match(func.concat(stored.instance, stored.concept), PLAIN_PHRASE.pattern, type_=Boolean)
     with engine.connect() as connection:
-        for start in range(0, connection.scalar(select(func.count(row.weight))) or 0, _BLOCK_ROWS):
-            block = plain.where(column("rowid").between(start, start + _BLOCK_ROWS - 1))
-            yield (connection.scalar(block) or "").encode()
-    for one, weight, kind in tables.stream_rows(engine, select(row.instance, row.weight, row.concept).where(~is_plain)):
-        yield (line % (phrase_iri(namespace, one), weight, phrase_iri(namespace, kind))).encode()
+        for start in range(0, connection.scalar(select(func.count(stored.weight))) or 0, _BLOCK_ROWS):
+            in_block = column("rowid").between(start, start + _BLOCK_ROWS - 1)
+            row = select(tables.concepts, is_plain.label("is_plain")).where(in_block).subquery().c
+            instance, concept = (
+                func.concat(namespace, func.replace(end, " ", "_")) for end in row["instance", "concept"]
+            )
+            plain = func.string_agg(func.concat(*_line(instance, row.weight, concept)), "").filter(row.is_plain)
+            others = func.list(func.row(row.instance, row.weight, row.concept)).filter(~row.is_plain)
+            lines, escaped = connection.execute(select(plain, others)).one()
+            yield (lines or "").encode()
+            for one, weight, kind in escaped or ():
+                yield "".join(_line(phrase_iri(namespace, one), str(weight), phrase_iri(namespace, kind))).encode()
+
+
+def _line(instance: Any, weight: Any, concept: Any) -> tuple[Any, ...]:
+    return "<", instance, f"> <{PREFIXES['weight']}", weight, "> <", concept, "> .\n"

@@ -21,7 +21,7 @@ _numbers = count()
 
 
 @contextmanager
-def writing(path: Path, scratch_folder: Path) -> Iterator[Engine]:
+def writing(path: Path, scratch_folder: Path, holds_prose: bool = False) -> Iterator[Engine]:
     settings = {
         "memory_limit": f"{_MEMORY_BYTES}B",
         "threads": _THREADS,
@@ -36,6 +36,8 @@ def writing(path: Path, scratch_folder: Path) -> Iterator[Engine]:
             quoted = str(path).replace("'", "''")  # ATTACH takes no parameters
             connection.exec_driver_sql(f"ATTACH '{quoted}' AS side ({tables.FILE_OPTIONS})")
             connection.exec_driver_sql("ATTACH ':memory:' AS scratch")
+            if not holds_prose:  # learning a code for each small row group takes most of the time of writing it
+                connection.exec_driver_sql("SET disabled_compression_methods = 'fsst'")
             tables.metadata.create_all(connection, checkfirst=False)
             scratch.create_all(connection, checkfirst=False)
             yield engine

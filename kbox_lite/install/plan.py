@@ -22,7 +22,7 @@ VECTOR_SUFFIXES = (".vec", ".w2v", ".bin")
 _MAYBE_RDF = {*RDF_SUFFIXES, *LOOSE_SUFFIXES, ".zip", ".tar", ".tgz"} - {".json", ".xml"}
 _OWN_DATA = Entry(Kind.RDF, "not stated", LOCAL_VERSION, {LOCAL_VERSION: Release()})
 # Bytes on disk for each byte of input, as measured on DBpedia and YAGO.
-_GROWTH_OF_PACKED, _GROWTH_OF_PLAIN = 15, 1.5
+_GROWTH_OF_PACKED, _GROWTH_OF_PLAIN = 18, 1.7
 
 
 class Input(msgspec.Struct, frozen=True):
