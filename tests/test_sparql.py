@@ -56,6 +56,21 @@ def test_csv_and_a_format_that_does_not_fit(demo_kbox):
 
 
 @posix_only
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("CONSTRUCT { dbr:A weight:7 dbr:B } {}", "ends in no name"),
+        ('CONSTRUCT { dbr:A dbo:p "a\\fb" } {}', "U+000C"),
+        ('SELECT ("a\\bb" AS ?text) {}', "U+0008"),
+    ],
+)
+def test_what_xml_cannot_hold_is_an_error_in_that_format_only(demo_kbox, service, query, cause):
+    assert cause in demo_kbox.fails("sparql", query, "--format", "xml")
+    assert json.loads(demo_kbox("sparql", query, "--format", "json").stdout)
+    refused = service.get("/sparql", params={"query": query}, headers={"Accept": "application/xml"})
+    assert (refused.status_code, cause in refused.text) == (406, True)
+
+
 def test_a_terminal_gets_a_table_in_which_data_stays_text(demo_kbox):
     import pty
 

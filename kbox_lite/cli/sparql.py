@@ -9,16 +9,7 @@ from enum import StrEnum
 from typing import Annotated
 
 import typer
-from pyoxigraph import (
-    Literal,
-    NamedNode,
-    QuadParser,
-    QueryBoolean,
-    QueryResultsFormat,
-    QueryTriples,
-    RdfFormat,
-    serialize,
-)
+from pyoxigraph import Literal, NamedNode, QuadParser, QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
 
 from kbox_lite import KBox
 from kbox_lite.cli.options import HomeOption, dataset_names, stop_at_once
@@ -26,6 +17,7 @@ from kbox_lite.cli.output import say, write_table
 from kbox_lite.cli.progress import ConsoleProgress
 from kbox_lite.errors import InputError
 from kbox_lite.graph.results import Rows, plain
+from kbox_lite.graph.serializing import write_results
 from kbox_lite.graph.sparql import Evaluation, check_syntax, evaluate
 from kbox_lite.streams import read_text
 from kbox_lite.terms import compact
@@ -132,12 +124,7 @@ def _serialize(results: Evaluation | QuadParser, format: ResultFormat | None) ->
     if format not in offered:
         raise InputError(f"this kind of query has no {format} format: choose table, {', '.join(offered)}")
     sys.stdout.flush()
-    if isinstance(results, QuadParser):
-        serialize((quad.triple for quad in results), sys.stdout.buffer, _FOR_TRIPLES[format])
-    elif isinstance(results, QueryTriples):
-        results.serialize(sys.stdout.buffer, _FOR_TRIPLES[format])
-    else:
-        results.serialize(sys.stdout.buffer, _FOR_SOLUTIONS[format])
+    write_results(results, sys.stdout.buffer, offered[format])
     if format in (ResultFormat.JSON, ResultFormat.XML) or isinstance(results, QueryBoolean):
         print()
 

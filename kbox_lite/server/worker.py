@@ -17,6 +17,7 @@ from pyoxigraph import NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, S
 
 from kbox_lite.dataset import allow_many_open_files
 from kbox_lite.errors import QueryError, QuerySyntaxError
+from kbox_lite.graph.serializing import write_results
 from kbox_lite.graph.sparql import evaluate
 from kbox_lite.parallel import exit_with_parent
 
@@ -92,10 +93,11 @@ def _run(job: Job, store: Store) -> Failure | None:
         return Failure(406, "the Accept header has no format for this kind of query")
     answer = _Answer()
     answer.start(media_type)
-    if isinstance(results, QueryTriples):
-        results.serialize(cast(IO[bytes], answer), RdfFormat.from_media_type(media_type))
-    else:
-        results.serialize(cast(IO[bytes], answer), QueryResultsFormat.from_media_type(media_type))
+    formats = RdfFormat if isinstance(results, QueryTriples) else QueryResultsFormat
+    try:
+        write_results(results, cast(IO[bytes], answer), formats.from_media_type(media_type))
+    except QueryError as error:
+        return Failure(406, str(error))
     answer.send(LAST)
     return None
 
