@@ -170,6 +170,28 @@ def test_a_result_that_is_cut_short_never_looks_whole(service):
         list(parse_query_results(bytes(body), QueryResultsFormat.TSV))
 
 
+@pytest.mark.parametrize(
+    ("head", "cause"),
+    [
+        (
+            b"GET /sparql HTTP/1.1\r\nHost: localhost\r\nCookie: ".ljust((2 << 20) + 1, b"a"),
+            b"headers are over the limit",
+        ),
+        (b"GET /sparql?query=%s HTTP/1.1\r\nHost: localhost\r\n\r\n" % (b"a" * 70_000), b"POST the query"),
+    ],
+    ids=["headers", "address"],
+)
+def test_an_oversized_head_is_refused(service, head, cause):
+    with socket.create_connection((service.base_url.host, service.base_url.port), timeout=30) as connection:
+        connection.sendall(head)
+        assert cause in connection.makefile("rb").read()
+
+
+def test_large_bodies_do_not_add_up_to_the_limit_of_the_head(service):
+    for _ in range(3):
+        assert service.post("/sparql", data={"query": "ASK {}", "padding": "a" * 2_000_000}).status_code == 200
+
+
 def test_a_query_ends_at_the_memory_cap_when_its_client_leaves_and_with_the_server(serve, box):
     box.install("demo")
     with serve("--memory", 150, "--timeout", 100) as client:

@@ -16,7 +16,7 @@ from kbox_lite.dataset import STORE, Dataset
 from kbox_lite.manifest import Kind
 from kbox_lite.server.api import api
 from kbox_lite.server.endpoint import CutShort, Endpoint
-from kbox_lite.server.guard import Guard
+from kbox_lite.server.guard import Guard, LimitedHead
 from kbox_lite.server.pool import Pool
 
 
@@ -52,7 +52,13 @@ def service(
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, proxy_headers=False, ws="none", timeout_graceful_shutdown=1
+        app,
+        http=LimitedHead,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_graceful_shutdown=1,
     )
     logging.getLogger("uvicorn.error").addFilter(_is_unexpected)
     uvicorn.Server(config).run([listener])

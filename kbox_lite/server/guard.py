@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MAX_REQUEST_BYTES = 2 << 20
+_MAX_ADDRESS_BYTES = 65_535  # all that httptools can parse
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _HOST = re.compile(r"([a-z0-9._-]+?|\[[0-9a-f:.]+\])\.?(?::[0-9]{1,5})?")
 _SAFETY = [
@@ -47,6 +49,32 @@ class Guard:
             return unread.pop() if unread else await receive()
 
         await self._app(scope, receive_again, send_safely)
+
+
+class LimitedHead(HttpToolsProtocol):
+    """uvicorn's protocol, which would gather a request's address and headers without end."""
+
+    _head_bytes: int | None = 0  # None within a body
+    url = b""
+
+    def data_received(self, data: bytes) -> None:
+        if self._head_bytes is not None:
+            self._head_bytes += len(data)
+        super().data_received(data)
+        if (self._head_bytes or 0) > MAX_REQUEST_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"the headers are over the limit of {MAX_REQUEST_BYTES >> 20} MiB\n")
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._head_bytes = 0
+        super().on_message_complete()
+
+    def send_400_response(self, msg: str) -> None:
+        is_long = len(self.url) > _MAX_ADDRESS_BYTES
+        super().send_400_response("the address is over the limit of 64 KiB: POST the query\n" if is_long else msg)
 
 
 async def read_body(receive: Receive) -> bytes:
