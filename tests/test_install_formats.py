@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import lzma
 
 import pytest
@@ -138,6 +139,21 @@ def test_a_blank_node_is_one_node_in_its_file_and_another_in_the_next(box, write
     rows = list(box.open("mine").query(f"SELECT * {{ ?node <{EX}first> ?text . <{EX}x_:y> <{EX}last> ?node }}"))
     assert len({row["node"] for row in rows}) == 2
     assert {row["text"].value for row in rows} == {"_:a <x>"}
+
+
+@pytest.mark.usefixtures("tiny_blocks")
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize(
+    ("ending", "last"), [("nt", f"<{EX}a> <{EX}p> <{EX}b> ."), ("ttl", turtle(":a :p" + " :b ,\n" * 200 + ":b ."))]
+)
+def test_the_limit_of_a_line_goes_by_any_line_end(box, write, monkeypatch, line_end, ending, last):
+    monkeypatch.setattr("kbox_lite.install.lines.MAX_LINE_BYTES", 333)
+    text = ntriples(100) + b"bad .\n" + ntriples(100, 100) + last.encode() + b"\n" + ntriples(100, 200)
+    dataset = box.install("mine", write(f"a.{ending}", text.replace(b"\n", line_end)))
+    assert dataset.manifest.counts.triples == 301
+    assert [json.loads(row)["line"] for row in (dataset.path / "rejects.jsonl").read_text().splitlines()] == [101]
+    with pytest.raises(KBoxError, match="has a line of more than"):
+        box.install("long", write(f"b.{ending}", (text + b"#" * 500 + b"\n" + text).replace(b"\n", line_end)))
 
 
 @pytest.mark.usefixtures("tiny_blocks")

@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 
 from pyoxigraph import RdfFormat, parse
@@ -44,6 +43,7 @@ class LineReader:
         self._is_turtle = syntax == RdfFormat.TURTLE
         self._directives = b""
         self._base_iri = member.base_iri
+        self._held: deque[bytes] = deque()
         self._ahead: deque[tuple[bytes, Future[bool] | None]] = deque()
 
     def blocks(self, offer: Offer) -> Iterator[bytes]:
@@ -76,10 +76,9 @@ class LineReader:
 
     def _next_block(self) -> bytes:
         """Ends at a line's end, and for Turtle at what looks like a statement's."""
-        stream = self._member.stream
-        parts, extra = [stream.read(BLOCK_BYTES)], 0
-        begun = len(parts[0]) - parts[0].rfind(b"\n") - 1
-        while line := stream.readline(MAX_LINE_BYTES):
+        parts, extra = [self._read()], 0
+        begun = len(parts[0]) - max(parts[0].rfind(b"\n"), parts[0].rfind(b"\r")) - 1
+        while line := self._read_line():
             if begun + len(line) >= MAX_LINE_BYTES:
                 raise line_too_long(self._member.name)
             parts.append(line)
@@ -90,6 +89,17 @@ class LineReader:
                 break
         block = b"".join(parts)
         return block if not block or block.endswith(b"\n") else block + b"\n"
+
+    def _read(self) -> bytes:
+        held, self._held = b"".join(self._held), deque()
+        return held + self._member.stream.read(BLOCK_BYTES)
+
+    def _read_line(self) -> bytes:
+        """`readline` runs on past lines that end in CR alone. They are held, and the last may be unfinished."""
+        if len(self._held) <= 1:
+            text = b"".join(self._held) + self._member.stream.readline(MAX_LINE_BYTES)
+            self._held = deque(text.splitlines(keepends=True))
+        return self._held.popleft() if self._held else b""
 
     def _salvaged(self, text: bytes, line: int) -> Iterator[bytes]:
         with suppress(SyntaxError):
@@ -153,7 +163,7 @@ class LineReader:
 
     def _rest(self, unread: bytes, line: int) -> Iterator[bytes]:
         ahead = [block for block, _ in self._ahead]
-        more = iter(partial(self._member.stream.read, BLOCK_BYTES), b"")
+        more = iter(self._read, b"")
         stream = from_chunks(chain([self._directives + unread], ahead, more))
         return read_whole(self._member._replace(stream=stream, base_iri=self._base_iri), self._syntax, line - 1)
 
