@@ -153,7 +153,7 @@ def test_the_limit_of_a_line_goes_by_any_line_end(box, write, monkeypatch, line_
     assert dataset.manifest.counts.triples == 301
     assert [json.loads(row)["line"] for row in (dataset.path / "rejects.jsonl").read_text().splitlines()] == [101]
     with pytest.raises(KBoxError, match="has a line of more than"):
-        box.install("long", write(f"b.{ending}", (text + b"#" * 500 + b"\n" + text).replace(b"\n", line_end)))
+        box.install("long", write(f"b.{ending}", (ntriples(50) + b"#" * 500 + b"\n" + text).replace(b"\n", line_end)))
 
 
 @pytest.mark.usefixtures("tiny_blocks")
