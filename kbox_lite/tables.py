@@ -1,11 +1,13 @@
 """The DuckDB side tables: what SPARQL is slow at, worked out once at install time."""
 
 import hashlib
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from duckdb import OutOfMemoryException
 from sqlalchemy import (
     URL,
     BigInteger,
@@ -31,6 +33,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import DBAPIError
 
 from kbox_lite.errors import KBoxError
+from kbox_lite.machine import cores, memory_bytes
 from kbox_lite.names import NameKind
 
 metadata = MetaData()
@@ -83,7 +86,10 @@ namespaces = Table("namespaces", metadata, Column("iri", String))
 classes = Table("classes", metadata, Column("iri", String), Column("instances", BigInteger))
 
 FILE_OPTIONS = "ROW_GROUP_SIZE 2048, BLOCK_SIZE 16384, STORAGE_VERSION 'v1.2.0', RECOVERY_MODE no_wal_writes"
-_MOST_LISTED = 2000
+PAGE_ROWS = 100_000
+_MOST_LISTED, _MOST_SOUGHT = 2000, 100_000  # keys in one query
+# DuckDB keeps what it has read up to this, and by default would copy whole tables into each worker.
+_READING_BYTES = (64 + 2 * cores()) << 20
 _NEAR = 0.88  # Jaro-Winkler similarity: about one slip in a short name, two in a long one
 
 
@@ -98,7 +104,7 @@ class Tables:
     """Read access to one dataset's side tables."""
 
     def __init__(self, path: Path, dataset: str) -> None:
-        self._engine = open_engine(path, read_only=True)
+        self._engine = open_engine(path, read_only=True, memory_limit=f"{_READING_BYTES}B", temp_directory="")
         self._dataset = dataset
 
     def close(self) -> None:
@@ -107,18 +113,12 @@ class Tables:
     def find(self, table: str, keys: Iterable[str], position_below: int | None = None) -> list[Sequence[Any]]:
         """The rows whose first column holds one of the keys, without their hash."""
         wanted = set(keys)
-        *columns, stored_hash = metadata.tables[table].columns
-        hashes = sorted(map(key_hash, wanted))
-        if not hashes:
-            return []
-        # Written out, because binding thousands of parameters takes longer than the search.
-        listed = ",".join(map(str, hashes))
-        if len(hashes) > _MOST_LISTED:  # planning then costs more than scanning their range does
-            listed = f"SELECT unnest(CAST('[{listed}]' AS BIGINT[]))"
-        search = select(*columns).where(stored_hash.op("IN")(literal_column(f"({listed})", BigInteger)))
-        if position_below is not None:
-            search = search.where(metadata.tables[table].c.position < literal(position_below, literal_execute=True))
-        return [row for row in self._rows(search) if row[0] in wanted]
+        hashes = sorted(set(map(key_hash, wanted)))
+        searches = (
+            _search(metadata.tables[table], hashes[start : start + _MOST_SOUGHT], position_below)
+            for start in range(0, len(hashes), _MOST_SOUGHT)
+        )
+        return [row for search in searches for row in self._rows(search) if row[0] in wanted]
 
     def demonyms(self) -> list[str]:
         return [
@@ -129,7 +129,9 @@ class Tables:
         return [row[0] for row in self._rows(select(namespaces))]
 
     def scan(self, table: str) -> Iterator[Sequence[Any]]:
-        return stream_rows(self._engine, select(*(c for c in metadata.tables[table].columns if c.name != "hash")))
+        rows = select(*(column for column in metadata.tables[table].columns if column.name != "hash"))
+        pages = (self._rows(rows.where(in_page(number))) for number in itertools.count())
+        return itertools.chain.from_iterable(itertools.takewhile(bool, pages))
 
     def near_names(self, key: str, limit: int) -> Sequence[Any]:
         """Names that hold every word of `key`, or are spelled almost like it, each followed by its merit."""
@@ -153,12 +155,35 @@ class Tables:
             largest = largest.limit(literal(limit, literal_execute=True))  # a parameter makes DuckDB import pandas
         return dict(self._rows(largest))
 
-    def _rows(self, statement: Executable) -> Sequence[Any]:
+    def _rows(self, statement: Executable, room: int = _READING_BYTES) -> Sequence[Any]:
+        """Very long rows, or many readers at once, may need more `room`, which then stays."""
         try:
             with self._engine.connect() as connection:
+                if room > _READING_BYTES:
+                    connection.exec_driver_sql(f"SET memory_limit = '{room}B'")
                 return connection.execute(statement).all()
         except DBAPIError as error:
+            if isinstance(error.orig, OutOfMemoryException) and room < memory_bytes():
+                return self._rows(statement, 2 * room)
             raise KBoxError(f"cannot read {self._dataset} ({cause(error)}): install it again with --force") from error
+
+
+def _search(table: Table, hashes: Sequence[int], position_below: int | None) -> Select[Any]:
+    *columns, stored_hash = table.columns
+    # Written out, because binding thousands of parameters takes longer than the search.
+    listed = ",".join(map(str, hashes))
+    if len(hashes) > _MOST_LISTED:  # planning then costs more than scanning their range does
+        listed = f"SELECT unnest(CAST('[{listed}]' AS BIGINT[]))"
+    search = select(*columns).where(stored_hash.op("IN")(literal_column(f"({listed})", BigInteger)))
+    if position_below is not None:
+        search = search.where(table.c.position < literal(position_below, literal_execute=True))
+    return search
+
+
+def in_page(number: int) -> ColumnElement[bool]:
+    """For a table from which no row was deleted, and whose rows therefore have unbroken ids."""
+    first, last = (literal(row, literal_execute=True) for row in (number * PAGE_ROWS, (number + 1) * PAGE_ROWS - 1))
+    return literal_column("rowid").between(first, last)
 
 
 def stream_rows(engine: Engine, query: Select[Any]) -> Iterator[Sequence[Any]]:

@@ -1,4 +1,5 @@
 import json
+import random
 import struct
 
 import pytest
@@ -100,3 +101,21 @@ def test_definitions(sentence, opens, found):
 def test_sentences_lose_nothing_but_space(text):
     assert "".join("".join(sentences(text)).split()) == "".join(text.split())
     assert all(start < end for start, end in sentence_spans(text))
+
+
+def test_sentences_are_all_read_though_they_fill_the_cache_and_many_pages(box, write, monkeypatch):
+    monkeypatch.setattr("kbox_lite.tables.PAGE_ROWS", 7)
+    monkeypatch.setattr("kbox_lite.tables._MOST_SOUGHT", 4)
+    texts = {f"T{number}": random.Random(number).randbytes(2_000_000).hex() for number in range(21)}
+    box.install("mine", write("a.jsonl", "\n".join(json.dumps({"title": t, "text": x}) for t, x in texts.items())))
+    with box.open() as first, box.open() as second:
+        assert {title: passage.text for title, (passage,) in first.passages_about(texts, 1).items()} == texts
+        assert sorted((passage.title, passage.text) for passage in second.all_passages()) == sorted(texts.items())
+
+
+def test_vectors_are_the_same_whether_searched_for_or_held(box, write):
+    box.install("mine", write("a.txt", "".join(f"w{n} {n} 1\n" for n in range(200))), kind="vectors")
+    (vectors,) = box.open().vectors
+    searched = vectors.of_phrases(["w3 w150", "unknown"])
+    assert (vectors.of_phrases(["w3 w150", "unknown"] * 100)[:2] == searched).all()
+    assert searched.tolist() == [pytest.approx([153 / 153.013, 2 / 153.013], abs=1e-4), [0, 0]]

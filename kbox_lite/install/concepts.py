@@ -1,12 +1,13 @@
 """The Concept Graph's `concept, instance, count` rows, as a side table and as RDF with weighted predicates."""
 
+import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Engine, String, Table, column, func, select
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Engine, String, Table, func, select
 
 from kbox_lite import tables
 from kbox_lite.install.database import fill, fill_with_rows, scratch, staged
@@ -108,9 +109,10 @@ def concept_triples(engine: Engine) -> Iterator[bytes]:
     stored, namespace = tables.concepts.c, PREFIXES["concept"]
     is_plain = func.regexp_full_match(func.concat(stored.instance, stored.concept), PLAIN_PHRASE.pattern, type_=Boolean)
     with engine.connect() as connection:
-        for start in range(0, connection.scalar(select(func.count(stored.weight))) or 0, _BLOCK_ROWS):
-            in_block = column("rowid").between(start, start + _BLOCK_ROWS - 1)
-            row = select(tables.concepts, is_plain.label("is_plain")).where(in_block).subquery().c
+        for page in range(
+            math.ceil(connection.execute(select(func.count(stored.weight))).scalar_one() / tables.PAGE_ROWS)
+        ):
+            row = select(tables.concepts, is_plain.label("is_plain")).where(tables.in_page(page)).subquery().c
             instance, concept = (
                 func.concat(namespace, func.replace(end, " ", "_")) for end in row["instance", "concept"]
             )
