@@ -27,7 +27,8 @@ def read_rows(lines: Iterable[str], name: str, headings: Sequence[str]) -> Itera
     """The table's rows, with trimmed cells and no empty ones at the end.
 
     `headings` has a regular expression for each column's usual names. A header that uses them may put
-    the columns in any order and add others; whatever stands above it is a title.
+    the columns in any order and add others; whatever stands above it is a title. A name in a capturing group
+    is a second choice.
     """
     lines = iter(lines)
     sample = list(islice(lines, SAMPLE_LINES))
@@ -128,10 +129,11 @@ def _header_columns(cells: list[str], headings: Sequence[str]) -> list[int]:
     keys = [name_key(cell) for cell in cells]
     columns: list[int] = []
     for heading in headings:
-        found = [at for at, key in enumerate(keys) if at not in columns and re.fullmatch(heading, key)]
+        matches = ((at, re.fullmatch(heading, key)) for at, key in enumerate(keys) if at not in columns)
+        found = [(match.lastindex or 0, at) for at, match in matches if match]
         if not found:
             break
-        columns.append(found[0])
+        columns.append(min(found)[1])
     if len(columns) < 2:
         return []
     others = (at for at in range(max(columns), len(cells)) if at not in columns)

@@ -60,7 +60,7 @@ def test_the_cost_is_told_before_any_request_and_progress_reaches_the_end(catalo
             return nullcontext(lambda done, total: reports.append((title, done, total)))
 
     catalogued().install("team", progress=Recorder())
-    assert notes[0] == ("Installing team@1 (1 file). Download: about 128 kB. Disk: about 1.19 MB. Licence: CC0.", 0)
+    assert notes[0] == ("Installing team@1 (1 file). Download: about 128 kB. Disk: about 1.22 MB. Licence: CC0.", 0)
     assert ("Downloading dump.nt", len(DUMP), len(DUMP)) in reports
     assert ("Reading dump.nt", len(DUMP), len(DUMP)) in reports
 

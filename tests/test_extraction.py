@@ -64,10 +64,11 @@ def test_a_corpuss_triples_can_be_queried(box, write, monkeypatch):
         "Ann Lee\twas born in\tCork\n",
         "Subject,Relation,Object\r\nAnn Lee,was born in,Cork\r\n",
         "source,target,relationship\nAnn Lee,Cork,was born in\n",
+        "source,subject,predicate,object,confidence\nthe web,Ann Lee,was born in,Cork,0.9\n",
         "Entity;Attribute;Value\nAnn Lee;was born in;Cork\n",
         f"7\tAnn Lee\twas born in\tCork\tann lee\tbear in\tcork\t3\t0.93\t{'http://a|' * 20_000}\n",
     ],
-    ids=["three", "csv", "edges", "attributes", "ten"],
+    ids=["three", "csv", "edges", "more", "attributes", "ten"],
 )
 def test_files_of_triples_install(box, write, text):
     assert box.install("mine", write("a.tsv", text)).manifest.kind == "triples"

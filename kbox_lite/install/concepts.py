@@ -109,13 +109,11 @@ def concept_triples(engine: Engine) -> Iterator[bytes]:
     stored, namespace = tables.concepts.c, PREFIXES["concept"]
     is_plain = func.regexp_full_match(func.concat(stored.instance, stored.concept), PLAIN_PHRASE.pattern, type_=Boolean)
     with engine.connect() as connection:
-        for page in range(
-            math.ceil(connection.execute(select(func.count(stored.weight))).scalar_one() / tables.PAGE_ROWS)
-        ):
+        total = connection.execute(select(func.count(stored.weight))).scalar_one()
+        for page in range(math.ceil(total / tables.PAGE_ROWS)):
             row = select(tables.concepts, is_plain.label("is_plain")).where(tables.in_page(page)).subquery().c
-            instance, concept = (
-                func.concat(namespace, func.replace(end, " ", "_")) for end in row["instance", "concept"]
-            )
+            ends = row.instance, row.concept
+            instance, concept = (func.concat(namespace, func.replace(end, " ", "_")) for end in ends)
             plain = func.string_agg(func.concat(*_line(instance, row.weight, concept)), "").filter(row.is_plain)
             others = func.list(func.row(row.instance, row.weight, row.concept)).filter(~row.is_plain)
             lines, escaped = connection.execute(select(plain, others)).one()

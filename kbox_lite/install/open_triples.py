@@ -23,10 +23,9 @@ from kbox_lite.text import STOP_WORDS, argument_key, pair_key, short_name
 _LEAST_STORED, _LEAST_INDEXED = 0.5, 0.8  # confidence
 _STRAY = 0.1  # the merit of a remark in passing, against that of the opening of its subject's own article
 _HEADINGS = (
-    "subject|subj|s|head|source|from|entity|(?:arg|argument|entity|node) ?1",
-    "relation|relationship|rel|predicate|pred|p|property|attribute|edge|verb",
-    "object|obj|o|tail|target|to|value|(?:arg|argument|entity|node) ?2",
-    *"-" * 7,
+    "subject|subj|s|head|(?:arg|argument|entity|node) ?1|(source|from|entity)",
+    "relation|relationship|rel|predicate|pred|p|(property|attribute|edge|verb)",
+    "object|obj|o|tail|(?:arg|argument|entity|node) ?2|(target|to|value)",
 )
 _NAME = re.compile(r"(?:[Tt]he )?[^\Wa-z_\d][\w.'’&-]*(?: (?:(?:of|de|van|von|al|the|and) )*[^\Wa-z_][\w.'’&-]*)*")
 # What cannot be understood away from its document.
