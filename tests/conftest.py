@@ -21,6 +21,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time, and the workers must all give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 class Kbox(NamedTuple):
     """Runs the real command on one home."""
 
