@@ -12,6 +12,7 @@ import uvloop
 from measure import KBOX, OXIGRAPH, server
 
 from kbox_lite import KBox
+from kbox_lite.dataset import STORE
 from kbox_lite.terms import PREFIXES
 
 CLIENTS, RUNAWAY_CLIENTS = 16, 4
@@ -79,7 +80,7 @@ def under_load(name, seconds=60):
     with KBox().open(name) as graph:
         rows = graph.query(f"SELECT ?s ?o {{ ?s {label} ?o }} LIMIT 20000")
         cases = [(quote(f"SELECT ?o {{ {subject} {label} ?o }}"), text.value) for subject, text in rows]
-        store = graph.datasets[0].path / "store"
+        store = graph.datasets[0].path / STORE
     print("\n## Serving\n\n| Server | Queries a second | p99 | Wrong | Memory |\n|---|---|---|---|---|")
     with server(OXIGRAPH, "serve-read-only", "--location", store, "--bind", "127.0.0.1:{port}") as running:
         peer = uvloop.run(load("`oxigraph serve-read-only`", *running, "/query", cases, seconds))

@@ -186,12 +186,6 @@ def in_page(number: int) -> ColumnElement[bool]:
     return literal_column("rowid").between(first, last)
 
 
-def stream_rows(engine: Engine, query: Select[Any]) -> Iterator[Sequence[Any]]:
-    with engine.connect() as connection:
-        for batch in connection.execute(query).partitions(10_000):
-            yield from batch
-
-
 def cause(error: DBAPIError) -> str:
     return str(error.orig).partition("\n")[0]
 

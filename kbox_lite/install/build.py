@@ -72,7 +72,7 @@ class Build:
 
     @contextmanager
     def _open(self) -> Iterator[Engine]:
-        with writing(self._folder / TABLES, self._scratch, self._plan.kind is Kind.CORPUS) as engine:
+        with writing(self._folder / TABLES, self._scratch, holds_prose=self._plan.kind is Kind.CORPUS) as engine:
             if self._plan.kind is Kind.VECTORS:
                 yield engine
                 return

@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Column, Engine, String, Table, func, select
 
 from kbox_lite import tables
 from kbox_lite.documents import Unreadable, documents_in
-from kbox_lite.install.database import fill, fill_with_rows, scratch, staged
+from kbox_lite.install.database import fill, fill_with_rows, scratch, staged, stream_rows
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
 from kbox_lite.sentences import MARK, Passage, sentences
@@ -46,7 +46,7 @@ class CorpusReader:
 
     def passages(self) -> Iterator[Passage]:
         """In the order of their titles' hashes, so that any start of them is a fair sample."""
-        rows = tables.stream_rows(self._engine, select(*tables.passages.c["title", "position", "text"]))
+        rows = stream_rows(self._engine, select(*tables.passages.c["title", "position", "text"]))
         return (Passage(title, position, text, "") for title, position, text in rows)
 
 

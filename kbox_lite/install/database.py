@@ -21,7 +21,7 @@ _numbers = count()
 
 
 @contextmanager
-def writing(path: Path, scratch_folder: Path, holds_prose: bool = False) -> Iterator[Engine]:
+def writing(path: Path, scratch_folder: Path, *, holds_prose: bool = False) -> Iterator[Engine]:
     settings = {
         "memory_limit": f"{_MEMORY_BYTES}B",
         "threads": _THREADS,
@@ -50,6 +50,12 @@ def writing(path: Path, scratch_folder: Path, holds_prose: bool = False) -> Iter
         raise
     finally:
         engine.dispose()
+
+
+def stream_rows(engine: Engine, query: Select[Any]) -> Iterator[Sequence[Any]]:
+    with engine.connect() as connection:
+        for batch in connection.execute(query).partitions(10_000):
+            yield from batch
 
 
 def fill(connection: Connection, table: Table, query: Select[*tuple[Any, ...]]) -> None:

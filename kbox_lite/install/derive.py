@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 
 from kbox_lite import tables
-from kbox_lite.install.database import fill, fill_with_rows, staged
+from kbox_lite.install.database import fill, fill_with_rows, staged, stream_rows
 from kbox_lite.install.observe import edges, links, namings, nodes
 from kbox_lite.manifest import HUB_INCOMING, HUB_OUTGOING
 from kbox_lite.names import NameKind, index_entries
@@ -158,7 +158,7 @@ def _titles(engine: Engine) -> Iterator[tuple[object, ...]]:
     iri = tables.degrees.c.iri
     labelled = select(namings.c.iri).where(namings.c.kind.in_([NameKind.LABEL.value, NameKind.SHARED.value]))
     is_helper_node = iri.startswith(PREFIXES["dbr"]) & func.contains(iri, "__")  # as in `X__CareerStation__1`
-    for (unlabelled,) in tables.stream_rows(engine, select(iri).where(iri.not_in(labelled), ~is_helper_node)):
+    for (unlabelled,) in stream_rows(engine, select(iri).where(iri.not_in(labelled), ~is_helper_node)):
         for entry in index_entries(title(unlabelled), NameKind.LABEL):
             yield *entry, True, unlabelled
 
