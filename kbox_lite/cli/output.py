@@ -28,7 +28,12 @@ def printable(text: str) -> str:
 
 
 def write_json(value: object) -> None:
-    print(msgspec.json.format(msgspec.json.encode(value).decode()), flush=True)
+    print(msgspec.json.format(_json(value)), flush=True)
+
+
+def _json(value: object) -> str:
+    """JSON allows some controls bare, at which readers of lines would split, and terminals act."""
+    return _CONTROL.sub(lambda control: f"\\u{ord(control[0]):04x}", msgspec.json.encode(value).decode())
 
 
 def chosen(format: Format | None, piped: Format = Format.TSV) -> Format:
@@ -48,7 +53,7 @@ def write_records(
             write_json(list(records))
         case Format.JSONL:
             for record in records:
-                print(msgspec.json.encode(record).decode(), flush=True)
+                print(_json(record), flush=True)
         case Format.TSV:
             for row in map(tsv_cells or cells, records):
                 print("\t".join("" if cell is None else printable(str(cell)) for cell in row))

@@ -25,9 +25,8 @@ def export(dataset: Dataset, output: IO[bytes], format: str | None) -> None:
     syntax = SYNTAXES.get(format or ("nq" if has_graphs else "nt"))
     if syntax is None:
         raise InputError(f"'{format}' is not a format for export: choose one of {', '.join(SYNTAXES)}")
-    prefixes = (
-        {name: PREFIXES[name] for name in ("rdf", "rdfs", "xsd", "dbo", "dbr", "yago")} if format != "json" else {}
-    )
+    # None for entities: rdflib cannot read `dbr:Apple_Inc\.`, valid though it is.
+    prefixes = {name: PREFIXES[name] for name in ("rdf", "rdfs", "xsd", "dbo")} if format != "json" else {}
     if has_graphs and syntax.supports_datasets:
         own = (Quad(*triple) for triple in cast(QueryTriples, store.query(_IN_NO_GRAPH)))
         named = (quad for graph in store.named_graphs() for quad in store.quads_for_pattern(None, None, None, graph))

@@ -14,7 +14,7 @@ Evaluation = QuerySolutions | QueryBoolean | QueryTriples
 MAX_NESTING, MAX_OPERATORS = 100, 1000
 
 _TOKEN = re.compile(
-    rf"""{LONG_STRING}|{SHORT_STRING}|<[^<>"{{}}\s]*+>|\#[^\r\n]*|:(?:[\w:%-]|\\.|\.(?=[\w:%-]))*+|(?<=\s)-\d"""
+    rf"""{LONG_STRING}|{SHORT_STRING}|<[^<>"{{}}\s]*+>|\#[^\r\n]*|:(?:\.*+(?:[\w:%·-]|\\.))*+|(?<=\s)-\d"""
     r"|([(\[{])|([)\]}])|(\|\|?|&&|[-+*/!;]|\.(?!\d)|\b(?:UNION|OPTIONAL|MINUS|BIND|FILTER|GRAPH|LATERAL)\b)",
     re.IGNORECASE,
 )
@@ -28,7 +28,7 @@ def evaluate(store: Store, query: str, base_iri: str | None = None, **dataset: A
     if _uses_service(query, base_iri):
         raise QueryError("SERVICE is refused, because queries stay offline: install that data instead")
     try:
-        return store.query(query, prefixes=_used_prefixes(query), base_iri=base_iri, **dataset)
+        return store.query(_with_dots_as(r"\.", query), prefixes=_used_prefixes(query), base_iri=base_iri, **dataset)
     except SyntaxError:
         raise _explained(query, base_iri) from None
     except RuntimeError as error:
@@ -46,6 +46,18 @@ def declared_prefixes(query: str) -> set[str]:
 def _used_prefixes(query: str) -> dict[str, str]:
     """Declaring all of them would take longer than a point query does."""
     return {name: namespace for name, namespace in PREFIXES.items() if f"{name}:" in query}
+
+
+def _with_dots_as(spelling: str, query: str) -> str:
+    """The parser refuses a name with two bare dots, `dbr:J._K._Rowling`. `_` stands in where columns must not move."""
+
+    def respelled(token: re.Match[str]) -> str:
+        is_name = token[0].startswith(":") and not token[0].startswith(":.")
+        if not is_name or re.search(r"(?<![\w-])_$", query[max(token.start() - 2, 0) : token.start()]):
+            return token[0]
+        return re.sub(r"(\\.)|\.", lambda dot: dot[1] or spelling, token[0])
+
+    return _TOKEN.sub(respelled, query) if query.count(".") > 1 else query
 
 
 def _check_limits(query: str) -> None:
@@ -69,7 +81,7 @@ def _uses_service(query: str, base_iri: str | None) -> bool:
 def _failure(malformed: str, base_iri: str | None) -> tuple[tuple[int, int], str]:
     """The line and column at which the parser gives up, and its words."""
     try:
-        Store().query(malformed, prefixes=PREFIXES, base_iri=base_iri)
+        Store().query(_with_dots_as("_", malformed), prefixes=PREFIXES, base_iri=base_iri)
     except SyntaxError as error:
         place = re.match(r"error at (\d+):(\d+)", str(error))
         return ((int(place[1]), int(place[2])) if place else (1, 1)), str(error)
