@@ -2,18 +2,26 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from html.parser import HTMLParser
 from pathlib import Path
 
 import msgspec
 
 from kbox_lite.errors import InputError
-from kbox_lite.streams import Stream, files_under, input_name, open_input, suffix, text_lines
+from kbox_lite.streams import Stream, files_under, input_name, open_input, suffix, text_lines, uncompressed_name
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown")
 _HTML = (".html", ".htm", ".xhtml")
 SUFFIXES = (".txt", ".text", *_MARKDOWN, *_HTML, *_JSON_LINES)
+
+_NEVER_PROSE = "script, style, template, svg, title, textarea, iframe, noembed, noframes"
+_ASIDES = "nav|footer|pre"
+_BLOCKS = (
+    "address, article, aside, blockquote, button, caption, center, dd, details, dialog, div, dl, dt, fieldset,"
+    "figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, label, legend, li, main, menu, nav, ol,"
+    "option, p, pre, section, summary, table, td, th, ul"
+)
+_BREAK = "\uffff"  # no text holds it
 
 
 class Document(msgspec.Struct, frozen=True):
@@ -56,6 +64,12 @@ def read_documents(paths: Iterable[str | Path]) -> Iterator[Document]:
         if isinstance(document, Unreadable):
             raise InputError(document.reason)
         yield document
+
+
+def title_of_file(name: str) -> str:
+    """`J. K. Rowling` for `writers/J. K. Rowling.txt.gz`."""
+    path = uncompressed_name(name)
+    return path.stem if suffix(name) in SUFFIXES else path.name
 
 
 def documents_in(stream: Stream, name: str) -> Iterator[Document | Unreadable]:
@@ -112,33 +126,31 @@ class _Identified(msgspec.Struct):
 
 
 def _prose(html: str) -> str:
-    parser = _ProseParser()
-    parser.feed(html)
-    parser.close()
-    paragraphs = (" ".join(paragraph.split()) for paragraph in "".join(parser.parts).split("\0"))
-    return "\n\n".join(filter(None, paragraphs))
+    """The paragraphs that a browser shows, without menus, footers and code."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(_prepared(html))
+    for node in page.css(_BLOCKS):
+        node.insert_before(_BREAK)
+        node.insert_after(_BREAK)
+    for node in page.css("br"):
+        node.insert_after(" ")
+    left_out = page.css(_NEVER_PROSE)
+    for end in page.css("wbr[data-ends]"):
+        aside = end.parent
+        while aside is not None and aside.tag != (end.attributes["data-ends"] or "").lower():
+            aside = aside.parent
+        left_out += [] if aside is None else [aside]
+    for node in left_out:
+        node.decompose(recursive=False)
+    text = "" if page.body is None else page.body.text()
+    return "\n\n".join(filter(None, (" ".join(paragraph.split()) for paragraph in text.split(_BREAK))))
 
 
-class _ProseParser(HTMLParser):
-    _NOT_PROSE = frozenset(("script", "style", "nav", "footer", "template", "svg", "pre", "title", "noscript"))
-    _BLOCKS = frozenset(
-        """address article aside blockquote button caption dd div dt figcaption figure h1 h2 h3 h4 h5 h6 header hr label
-        li main option p pre section summary td th""".split()  # noqa: SIM905
-    )
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self._hidden = 0
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._hidden += tag in self._NOT_PROSE
-        self.parts.append("\0" if tag in self._BLOCKS else " " if tag == "br" else "")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._hidden -= self._hidden > 0 and tag in self._NOT_PROSE
-        self.parts.append("\0" if tag in self._BLOCKS else "")
-
-    def handle_data(self, data: str) -> None:
-        if not self._hidden:
-            self.parts.append(data)
+def _prepared(html: str) -> str:
+    # An aside that is never closed holds the rest of the page, and stays. The tree would not show which are closed.
+    html = re.sub(rf"(?i)</({_ASIDES})\s*>", r"<wbr data-ends=\1>\g<0>", html)
+    # XHTML closes these in their start tag.
+    html = re.sub(r"(?i)<(?:script|style|title|textarea|iframe|noscript)(?:\s[^<>]*)?/>", "", html)
+    # A browser runs scripts, and so reads the one as it does the other.
+    return re.sub(r"(?i)(</?)noscript(?=[\s>])", r"\1noembed", html)

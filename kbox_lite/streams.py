@@ -12,6 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,17 +26,18 @@ else:
 
 Stream = io.BufferedReader
 BUFFER_BYTES = 1 << 20
+_PACKED_BYTES = 1 << 16
 MAX_LINE_BYTES = 16 << 20
 BZIP2 = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)")
 ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Stream], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
-    BZIP2: bz2.open,
-    re.compile(rb"\xfd7zXZ\x00"): lzma.open,
-    ZSTD: zstd.open,
+    BZIP2: lambda stream: _Concatenated(stream, bz2.BZ2Decompressor),
+    re.compile(rb"\xfd7zXZ\x00"): lambda stream: _Concatenated(stream, partial(lzma.LZMADecompressor, lzma.FORMAT_XZ)),
+    ZSTD: lambda stream: _Concatenated(stream, zstd.ZstdDecompressor),
 }
-_COMPRESSION_SUFFIXES = re.compile(r"(\.(gz|bz2|bzip2|xz|zst|zstd))+$")
+_COMPRESSION_SUFFIXES = re.compile(r"(\.(gz|bz2|bzip2|xz|zst|zstd))+$", re.IGNORECASE)
 _DAMAGE = (
     EOFError,
     gzip.BadGzipFile,
@@ -70,6 +72,57 @@ class _Chunks(io.RawIOBase):
         return True
 
 
+class _Concatenated(io.RawIOBase):
+    """All the compressed streams of a file, with nothing but zeros between and after them.
+
+    `bz2.open` and `lzma.open` take padding, or a later stream that starts badly, for the end of the file.
+    """
+
+    def __init__(self, file: Stream, decompressor: Callable[[], Any]) -> None:
+        self._file, self._decompressor = file, decompressor
+        self._start()
+
+    def _start(self) -> None:
+        self._content, self._position = io.BufferedReader(_Chunks(self._chunks())), 0
+
+    def _chunks(self) -> Iterator[bytes]:
+        packed = b""
+        while packed := packed or self._file.read(_PACKED_BYTES):
+            if not (packed := packed.lstrip(b"\0")):
+                continue
+            stream = self._decompressor()
+            yield stream.decompress(packed, BUFFER_BYTES)
+            while not stream.eof:
+                packed = self._file.read(_PACKED_BYTES) if stream.needs_input else b""
+                if stream.needs_input and not packed:
+                    raise EOFError("a compressed stream has no end mark")
+                yield stream.decompress(packed, BUFFER_BYTES)
+            packed = stream.unused_data
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._content.readinto(buffer)
+        self._position += count
+        return count
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        """For the archives inside. Going back means starting again."""
+        while whence == io.SEEK_END and self.read(BUFFER_BYTES):
+            pass
+        target = offset if whence == io.SEEK_SET else self._position + offset
+        if target < self._position:
+            self._file.seek(0)
+            self._start()
+        while self._position < target and self.read(min(target - self._position, BUFFER_BYTES)):
+            pass
+        return self._position
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._file.seekable()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is whole."""
@@ -100,7 +153,11 @@ def decompressed(stream: Stream) -> Stream:
 
 def suffix(name: str) -> str:
     """`.ttl` for `LABELS.TTL.bz2`."""
-    return Path(_COMPRESSION_SUFFIXES.sub("", name.lower())).suffix
+    return uncompressed_name(name).suffix.lower()
+
+
+def uncompressed_name(name: str) -> Path:
+    return Path(_COMPRESSION_SUFFIXES.sub("", name))
 
 
 @contextmanager

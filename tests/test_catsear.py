@@ -91,6 +91,7 @@ def test_refitting_recovers_a_linear_rule(graph_of):
 
 
 def test_embed_learns_from_the_cups_marks(kbox, box, write):
+    pytest.importorskip("gensim")
     topics = {"Ann_Lee": "poet wrote verse rhyme stanza", "Bo_Ray": "boxer fought ring punch bout"}
     lines = [f"[{name}|They] , {words} ." for _ in range(150) for name, words in topics.items()]
     box.install("wiki-sentences", write("sentences", "\n".join(lines)))

@@ -51,6 +51,7 @@ def test_concepts_are_derived_from_abstracts_and_stay_with_the_demo(kbox, box, w
 
 
 def test_a_graphs_abstracts_give_its_entities_vectors(box):
+    pytest.importorskip("gensim")
     box.install("demo")
     box.embed("demo", dimensions=4, epochs=1)
     (vectors,) = box.open().vectors

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import count
-from pathlib import Path
 
 from sqlalchemy import BigInteger, Column, Engine, String, Table, func, select
 
 from kbox_lite import tables
-from kbox_lite.documents import Unreadable, documents_in
+from kbox_lite.documents import Unreadable, documents_in, title_of_file
+from kbox_lite.errors import InputError
 from kbox_lite.install.database import fill, fill_with_rows, scratch, staged, stream_rows
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
+from kbox_lite.install.word2vec import looks_like_vectors
 from kbox_lite.sentences import MARK, Passage, sentences
 from kbox_lite.streams import text_lines
 from kbox_lite.text import name_key
@@ -31,6 +32,8 @@ class CorpusReader:
         self._numbers = count()
 
     def stage(self, member: Member) -> None:
+        if looks_like_vectors(member.stream.peek()):
+            raise InputError(f"{member.name} holds word vectors, not prose: install it with --kind vectors")
         passages = _marked(member) if _has_marks(member) else _articles(member, self._faults)
         rows = ((name_key(title), title, next(self._numbers), text) for title, text in passages)
         with self._engine.connect() as connection:
@@ -73,7 +76,7 @@ def _articles(member: Member, faults: Faults) -> Iterator[tuple[str, str]]:
             continue
         file.good += 1
         name = (
-            Path(member.name).name.partition(".")[0]
+            title_of_file(member.name)
             if document.id == member.name
             else str(document.id).removeprefix(f"{member.name}:")
         )

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from kbox_lite.errors import InputError
 from kbox_lite.install.arrival import Arrival
+from kbox_lite.install.model_files import refuse_model
 from kbox_lite.install.reported import open_reported
 from kbox_lite.progress import Report
 from kbox_lite.streams import BUFFER_BYTES, Stream, buffered, decompressed, is_hidden, reading
@@ -48,6 +49,8 @@ def archive_entries(stream: Stream, name: str, links: bool = False) -> Iterator[
 
 def _unpacked(member: Member, depth_left: int) -> Iterator[Member]:
     stream = decompressed(member.stream)
+    if member.named:
+        refuse_model(member.name, stream.peek())
     if (entries := archive_entries(stream, member.name)) is None:
         yield member._replace(stream=stream)
         return
@@ -60,14 +63,18 @@ def _unpacked(member: Member, depth_left: int) -> Iterator[Member]:
 
 
 def _zipped(stream: Stream, name: str) -> Iterator[tuple[str, Any]]:
-    with zipfile.ZipFile(stream) as archive:
-        for entry in archive.infolist():
-            if not entry.is_dir():
-                try:
-                    file = archive.open(entry)
-                except RuntimeError as error:  # a password, or a compression method that Python lacks
-                    raise InputError(f"cannot unpack {name} ({error}): unpack it yourself") from error
-                yield entry.filename, file
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            entries = archive.infolist()
+            # zipfile lists only the last of two joined archives, and takes entries for a comment of damaged length.
+            start = min((entry.header_offset for entry in entries), default=archive.start_dir)
+            if start or any(b"PK\x01\x02" in entry.comment for entry in entries):
+                raise zipfile.BadZipFile("its list of files leaves some out")
+            for entry in entries:
+                if not entry.is_dir():
+                    yield entry.filename, archive.open(entry)
+    except RuntimeError as error:  # a password, or a version or a compression method that Python lacks
+        raise InputError(f"cannot unpack {name} ({error}): unpack it yourself") from error
 
 
 def _tarred(stream: Stream, links: bool) -> Iterator[tuple[str, Any]]:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from kbox_lite.progress import Report
 from kbox_lite.streams import BUFFER_BYTES, BZIP2, Stream, buffered, reading
 
 _EMPTY_BZIP2 = re.compile(rb"BZh[1-9]\x17rE8P\x90\0{4}")
+_BLOCK_MARK, _END_MARK = 0x314159265359, 0x177245385090  # each is 48 bits, and 32 of checksum follow
+_HEADER_BYTES = 4
 
 
 @contextmanager
@@ -58,10 +61,9 @@ class _ParallelBzip2(_Reported):
     def readinto(self, buffer: Any) -> int:
         data = self._call("read", len(buffer))
         buffer[: len(data)] = data
-        position = -(-self._call("tell_compressed") // 8)
+        self._report(-(-self._call("tell_compressed") // 8), self._file.size)
         if not data:
-            self._check_end(position)
-        self._report(position, self._file.size)
+            self._check_nothing_skipped()
         return len(data)
 
     def _call(self, method: str, *arguments: int) -> Any:
@@ -70,10 +72,30 @@ class _ParallelBzip2(_Reported):
         except (RuntimeError, ValueError) as error:
             raise EOFError(str(error).partition("\n")[0]) from error
 
-    def _check_end(self, position: int) -> None:
-        """At a stream with a damaged header the library only warns, and drops all that follows."""
-        if _EMPTY_BZIP2.sub(b"", self._file.read_at(position, BUFFER_BYTES)).strip(b"\0"):
-            raise EOFError(f"no bzip2 data from byte {position:,} on")
+    def _check_nothing_skipped(self) -> None:
+        """The library passes over a block whose mark is damaged, and stops at a stream whose header is.
+
+        So the blocks that it read must add up to their stream's checksum, and the streams must fill the file.
+        """
+        checksum, end, in_stream = 0, 0, False
+        for bit in sorted(self._call("block_offsets")):
+            bits = int.from_bytes(self._file.read_at(bit // 8, 11).ljust(11, b"\0")) >> (8 - bit % 8)
+            mark, stated = (bits >> 32) & (2**48 - 1), bits & 0xFFFFFFFF
+            if mark == _BLOCK_MARK:
+                if not in_stream:
+                    self._check_empty(end, bit // 8 - _HEADER_BYTES)
+                checksum, in_stream = ((checksum << 1 | checksum >> 31) & 0xFFFFFFFF) ^ stated, True
+            elif mark == _END_MARK and in_stream:
+                if checksum != stated:
+                    raise EOFError(f"a bzip2 block is missing before byte {bit // 8:,}")
+                checksum, end, in_stream = 0, -(-(bit + 80) // 8), False
+        self._check_empty(end, sys.maxsize)
+
+    def _check_empty(self, start: int, end: int) -> None:
+        while start < end and (between := self._file.read_at(start, min(end - start, BUFFER_BYTES))):
+            if _EMPTY_BZIP2.sub(b"", between).strip(b"\0"):
+                raise EOFError(f"cannot read the bzip2 data from byte {start:,} on")
+            start += len(between)
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         return int(self._call("seek", offset, whence))

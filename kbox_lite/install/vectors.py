@@ -1,19 +1,19 @@
 """Word vectors, trained here or read from a word2vec file, stored as an array that can be memory-mapped."""
 
-import re
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO, NamedTuple
 
 import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
 from sqlalchemy import Engine
 
 from kbox_lite import tables
 from kbox_lite.dataset import VECTORS
-from kbox_lite.errors import InputError
+from kbox_lite.errors import InputError, KBoxError
 from kbox_lite.install.database import fill_with_rows
 from kbox_lite.install.members import Member
+from kbox_lite.install.word2vec import read_batches
 from kbox_lite.machine import cores
 from kbox_lite.progress import Progress
 from kbox_lite.sentences import MARK
@@ -25,24 +25,39 @@ MAX_WORDS = 1_500_000  # training takes 8 bytes a dimension for each
 Texts = Iterable[tuple[str, str]]  # a title, and a sentence about it
 
 
-def read_word2vec(member: Member, scratch: Path) -> KeyedVectors:
-    """The text or binary format of word2vec and fastText, or GloVe's, which has no header."""
-    first, _, rest = member.stream.peek()[:4096].partition(b"\n")
-    has_header = re.fullmatch(rb"\s*\d+ \d+\s*", first) is not None
-    is_binary = has_header and not re.match(rb"\S+ -?\d[\d.eE+-]*\s", rest)
-    path = scratch / "word2vec"  # gensim reads only from a path
-    with path.open("wb") as file:
-        shutil.copyfileobj(member.stream, file)
-    try:
-        return KeyedVectors.load_word2vec_format(
-            str(path), binary=is_binary, no_header=not has_header, unicode_errors="replace"
-        )
-    except (ValueError, TypeError, IndexError, EOFError, MemoryError) as error:
-        raise InputError(f"{member.name} is not a word2vec file ({error}): check the file, and --kind") from error
+class WordVectors(NamedTuple):
+    words: list[str]
+    matrix: Path  # in NumPy's format, with a row for each word
 
 
-def train_skip_gram(texts: Texts, dimensions: int, epochs: int, scratch: Path, progress: Progress) -> KeyedVectors:
+def read_word2vec(member: Member, scratch: Path) -> WordVectors:
+    """Writes the rows as they come, so that memory holds only the words."""
+    vectors = WordVectors([], scratch / VECTORS)
+    with vectors.matrix.open("wb") as file:
+        for batch, matrix in read_batches(member.stream, member.name):
+            if not vectors.words:
+                _write_header(file, 0, matrix.shape[1])
+            vectors.words.extend(batch)
+            file.write(matrix.tobytes())
+        file.seek(0)
+        _write_header(file, len(vectors.words), matrix.shape[1])
+    return vectors
+
+
+def _write_header(file: IO[bytes], rows: int, dimensions: int) -> None:
+    """NumPy pads it so that its length does not depend on the number of rows."""
+    np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (rows, dimensions)})
+
+
+def train_skip_gram(texts: Texts, dimensions: int, epochs: int, scratch: Path, progress: Progress) -> WordVectors:
     """Trains from a file of tokens, since gensim keeps all cores busy only when it reads the file itself."""
+    try:
+        from gensim.models import Word2Vec
+    except ImportError as error:
+        raise KBoxError(
+            "training vectors needs gensim, which has no wheel for Python 3.14 or Windows on Arm: "
+            "run `pip install gensim` where it has one, or install ready-made vectors with --kind vectors"
+        ) from error
     corpus = scratch / "tokens.txt"
     with progress.step("Tokenising"), corpus.open("w", encoding="utf-8") as file:
         file.writelines(" ".join(_tokens(title, text)) + "\n" for title, text in texts)
@@ -68,15 +83,22 @@ def train_skip_gram(texts: Texts, dimensions: int, epochs: int, scratch: Path, p
                 start_alpha=rates[epoch],
                 end_alpha=rates[epoch + 1],
             )
-    return model.wv
+    np.save(scratch / VECTORS, model.wv.vectors)
+    return WordVectors(model.wv.index_to_key, scratch / VECTORS)
 
 
-def store_vectors(vectors: KeyedVectors, folder: Path, engine: Engine) -> int:
-    np.save(folder / VECTORS, vectors.vectors)
+def store_vectors(vectors: WordVectors, folder: Path, engine: Engine) -> int:
+    """Returns the number of words. One that is listed twice keeps its first vector."""
+    shutil.move(vectors.matrix, folder / VECTORS)
+    rows: dict[str, int] = {}
+    for row, word in enumerate(vectors.words):
+        rows.setdefault(word, row)
+    count = len(rows)
+    for word in [word for word in rows if " " in word]:  # entities are looked up as `Their_Title`
+        rows.setdefault(word.replace(" ", "_"), rows[word])
     with engine.connect() as connection:
-        rows = ((word, row) for row, word in enumerate(vectors.index_to_key) if word is not None)
-        fill_with_rows(connection, tables.words, rows)
-    return len(vectors)
+        fill_with_rows(connection, tables.words, rows.items())
+    return count
 
 
 def _tokens(title: str, text: str) -> Iterator[str]:
