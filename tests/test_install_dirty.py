@@ -85,7 +85,7 @@ def test_turtle_that_cannot_be_resumed_fails_with_the_place(box, write, statemen
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("ending", ["nt", "ttl"])
 def test_damaging_random_lines_never_costs_a_good_one(box, write, monkeypatch, ending, seed):
-    monkeypatch.setattr("kbox_lite.install.lines.BLOCK_BYTES", 2000)
+    monkeypatch.setattr("kbox_lite.install.blocks.BLOCK_BYTES", 2000)
     chance = random.Random(seed)
     template = f'<{EX}s{{0}}> <{EX}p> "a, b; {{0}}" .' if ending == "nt" else ':s{0}\t:p\t"a, b; {0}"@en\t.'
     lines, good = [], set()
@@ -112,7 +112,7 @@ def test_mending_touches_only_the_fault(box, write):
 @pytest.mark.parametrize("ending", ["nt", "ttl"])
 @pytest.mark.parametrize("share", [0.01, 0.8])
 def test_each_mended_line_is_counted_once_and_rejects_keep_their_order(box, write, monkeypatch, ending, share):
-    monkeypatch.setattr("kbox_lite.install.lines.BLOCK_BYTES", 3000)
+    monkeypatch.setattr("kbox_lite.install.blocks.BLOCK_BYTES", 3000)
     chance = random.Random(0)
     sound, spaced, cut = f'<{EX}\\u00e9{{}}> <{EX}p> "a <b c>" .', f'<{EX}a {{}}> <{EX}p> "x"@en_GB .', f"<{EX}s{{}}"
     plain = f'<{EX}s{{}}> <{EX}p> "x" .'

@@ -127,7 +127,7 @@ def test_quads_keep_their_graphs_and_the_default_graph_is_their_merge(box, write
 
 @pytest.fixture
 def tiny_blocks(monkeypatch):
-    monkeypatch.setattr("kbox_lite.install.lines.BLOCK_BYTES", 100)
+    monkeypatch.setattr("kbox_lite.install.blocks.BLOCK_BYTES", 100)
     monkeypatch.setattr("kbox_lite.install.load.BATCH_BYTES", 1000)
 
 
@@ -147,7 +147,7 @@ def test_a_blank_node_is_one_node_in_its_file_and_another_in_the_next(box, write
     ("ending", "last"), [("nt", f"<{EX}a> <{EX}p> <{EX}b> ."), ("ttl", turtle(":a :p" + " :b ,\n" * 200 + ":b ."))]
 )
 def test_the_limit_of_a_line_goes_by_any_line_end(box, write, monkeypatch, line_end, ending, last):
-    monkeypatch.setattr("kbox_lite.install.lines.MAX_LINE_BYTES", 333)
+    monkeypatch.setattr("kbox_lite.install.blocks.MAX_LINE_BYTES", 333)
     text = ntriples(100) + b"bad .\n" + ntriples(100, 100) + last.encode() + b"\n" + ntriples(100, 200)
     dataset = box.install("mine", write(f"a.{ending}", text.replace(b"\n", line_end)))
     assert dataset.manifest.counts.triples == 301

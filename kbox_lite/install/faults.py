@@ -32,16 +32,20 @@ class FileFaults:
         self._faults.counts.repaired_lines += lines
 
     def reject(self, line: int, reason: str, text: bytes) -> None:
+        self.set_aside(line, reason, text)
+        if self._bad > _HOPELESS:
+            self.check()
+
+    def set_aside(self, line: int | None, reason: str, text: bytes) -> None:
+        """Rejects without ever giving the file up. Not every parser tells the line."""
         self.stop_if_strict(line, reason)
         self._faults.counts.rejected_lines += 1
         self._bad += 1
-        self._first = self._first or f"line {line}: {reason}"
+        self._first = self._first or (f"line {line}: {reason}" if line else reason)
         content = text.rstrip(b"\r\n").decode(errors="backslashreplace")
         with self._faults.rejects.open("ab") as rejects:
             record = {"file": self._file, "line": line, "reason": reason, "text": content}
             rejects.write(msgspec.json.encode(record) + b"\n")
-        if self._bad > _HOPELESS:
-            self.check()
 
     def check(self) -> None:
         if self._bad > self.good:
@@ -49,8 +53,7 @@ class FileFaults:
                 f"{self._file} is mostly not {self._expected} ({self._first}): check the file and its name's ending"
             )
 
-    def stop_if_strict(self, line: int, reason: str) -> None:
+    def stop_if_strict(self, line: int | None, reason: str) -> None:
         if self._faults.strict:
-            raise InputError(
-                f"{self._file}, line {line}: {reason}; without --strict, such lines are mended or set aside"
-            )
+            place = f"{self._file}, line {line}" if line else self._file
+            raise InputError(f"{place}: {reason}; without --strict, such lines are mended or set aside")

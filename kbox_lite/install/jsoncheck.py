@@ -1,8 +1,6 @@
 """What Oxigraph's JSON-LD parser does not limit: nesting, and what a context's terms expand to."""
 
-import json
 import re
-from collections.abc import Iterator
 from itertools import accumulate, islice
 from typing import Any
 
@@ -14,10 +12,9 @@ MAX_NESTING = 100
 MAX_TERM_CHARACTERS = 4000
 
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"|([{\[])|([}\]])', re.DOTALL)
-_CONTEXT = re.compile(r'"(?:@|\\u0040)context"\s*:\s*')
 
 
-def checked_json_ld(stream: Stream, name: str) -> bytes:
+def checked_text(stream: Stream, name: str) -> str:
     content = b"".join(islice(iter(lambda: stream.read(BUFFER_BYTES), b""), MAX_BYTES // BUFFER_BYTES + 1))
     if len(content) > MAX_BYTES:
         raise InputError(f"{name} is over the limit of 1 GiB for JSON-LD: split it, or convert it to N-Quads")
@@ -25,27 +22,21 @@ def checked_json_ld(stream: Stream, name: str) -> bytes:
     steps = (bool(token[1]) - bool(token[2]) for token in _STRING_OR_BRACKET.finditer(text))
     if any(depth > MAX_NESTING for depth in accumulate(steps)):
         raise InputError(f"{name} nests more than {MAX_NESTING} deep, which is the limit")
-    sizes: dict[str, int] = {}
-    for definitions in _contexts(text, name):
+    return text
+
+
+class TermSizes:
+    """Checks a document's contexts in order, since each may build on those before it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._sizes: dict[str, int] = {}
+
+    def check(self, definitions: dict[str, Any]) -> None:
         known: dict[str, int] = {}
-        for term in definitions:
-            if _size(term, definitions, known, sizes, MAX_NESTING) > MAX_TERM_CHARACTERS:
-                raise InputError(f"{name} has a context term over the limit of {MAX_TERM_CHARACTERS:,} characters")
-        sizes |= known
-    return content
-
-
-def _contexts(text: str, name: str) -> Iterator[dict[str, Any]]:
-    for found in _CONTEXT.finditer(text):
-        try:
-            value, _ = json.JSONDecoder().raw_decode(text, found.end())
-        except ValueError:
-            return  # the parser will say where
-        for context in value if isinstance(value, list) else [value]:
-            if isinstance(context, str) or (isinstance(context, dict) and "@import" in context):
-                raise InputError(f"{name} names a remote @context, and kbox fetches none: paste it into the file")
-            if isinstance(context, dict):
-                yield context
+        if any(_size(term, definitions, known, self._sizes, MAX_NESTING) > MAX_TERM_CHARACTERS for term in definitions):
+            raise InputError(f"{self._name} has a context term over the limit of {MAX_TERM_CHARACTERS:,} characters")
+        self._sizes |= known
 
 
 def _size(term: str, definitions: dict[str, Any], known: dict[str, int], outer: dict[str, int], depth_left: int) -> int:

@@ -10,9 +10,9 @@ from kbox_lite.terms import LONG_STRING, SHORT_STRING
 
 _IN_IRI = r"A-Za-z0-9\-._~:/?@!$&'()*+,;="  # RFC 3987's delimiters and unreserved characters, but for `#`
 # What needs no look is passed over in one step, since each match costs a call.
-_SOUND = rf"""[^<"'\\#]++|<[{_IN_IRI}]*+(?:#[{_IN_IRI}]*+)?>|"[^"\\\n]++"(?!\^|@[\w-]*_)"""
+_SOUND = rf"""[^<"'\\#]++|<<|<[{_IN_IRI}]*+(?:#[{_IN_IRI}]*+)?>|"[^"\\\n]++"(?!\^|@[\w-]*_)"""
 _TERM = re.compile(
-    rf"(?P<sound>(?:{_SOUND})*+)(?P<term><(?P<iri>[^<>\r\n]*)>|\\.|#.*|(?P<string>{LONG_STRING}|{SHORT_STRING})"
+    rf"(?P<sound>(?:{_SOUND})*+)(?P<term><(?P<iri>[^<>\r\n]*)>|\\.|#[^\r\n]*|(?P<string>{LONG_STRING}|{SHORT_STRING})"
     r"(?:(?P<untagged>\^\^(?:<http://www\.w3\.org/1999/02/22-rdf-syntax-ns#langString>|rdf:langString\b))"
     r"|(?P<language>@\w+(?:-\w+)*))?|.|\Z)"
 )
@@ -36,16 +36,20 @@ def mend(text: bytes) -> bytes:
         return text
 
 
+def mend_language(tag: str) -> str:
+    return tag.replace("_", "-")
+
+
 def _mended_term(match: re.Match[str]) -> str:
     term, written, string = match.group("term", "iri", "string")
     if string:
-        return _joined_surrogates(string) + (match["language"] or "").replace("_", "-")
+        return _joined_surrogates(string) + mend_language(match["language"] or "")
     if written is None:
         return term
     iri = joined = _joined_surrogates(written.strip(" \t"))
     if "\\" in iri:
         iri = _CODE_POINT.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), iri)
-    mended = _percent_encoded(iri)
+    mended = mend_iri(iri)
     return f"<{joined if mended == iri or _is_iri(iri) else mended}>"
 
 
@@ -57,7 +61,7 @@ def _is_iri(text: str) -> bool:
         return False
 
 
-def _percent_encoded(iri: str) -> str:
+def mend_iri(iri: str) -> str:
     host = _AUTHORITY.match(iri)  # the one place where square brackets belong
     start = host.end() if host else 0
     before, mark, fragment = _NOT_IN_IRI.sub(lambda bad: _escape(bad[0]), iri[start:]).partition("#")

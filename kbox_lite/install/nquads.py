@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -26,12 +27,20 @@ def in_blocks(quads: Iterator[Any]) -> Iterator[bytes]:
 
 def read_whole(member: Member, syntax: RdfFormat, lines_before: int = 0) -> Iterator[bytes]:
     """For text that cannot be picked up again after a fault."""
-    try:
+    with naming_faults(member.name, syntax, lines_before):
         yield from in_blocks(parse(member.stream, syntax, base_iri=member.base_iri))
+
+
+@contextmanager
+def naming_faults(name: str, syntax: RdfFormat, lines_before: int = 0) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise  # which has its own message
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None)
         place = f", line {line + lines_before}" if line else ""
-        raise InputError(f"{member.name}{place} is not valid {syntax.name}: {reason(error)}") from error
+        raise InputError(f"{name}{place} is not valid {syntax.name}: {reason(error)}") from error
 
 
 def reason(error: Exception) -> str:

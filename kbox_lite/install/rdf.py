@@ -1,19 +1,20 @@
 """Every RDF syntax, read into blocks of valid N-Quads lines: the one form that the loader takes."""
 
 import codecs
-import re
 from collections.abc import Iterator
 
 from pyoxigraph import DefaultGraph, RdfFormat, parse
 
 from kbox_lite.errors import InputError
 from kbox_lite.install.faults import Faults
-from kbox_lite.install.jsoncheck import checked_json_ld
+from kbox_lite.install.jsonld import plain_json_ld
 from kbox_lite.install.lines import LineReader, Offer
 from kbox_lite.install.members import Member
-from kbox_lite.install.nquads import read_whole, scope_blank_nodes, to_nquads
-from kbox_lite.install.xmlcheck import CheckedXml
-from kbox_lite.streams import MAX_LINE_BYTES, buffered, from_chunks
+from kbox_lite.install.nquads import scope_blank_nodes, to_nquads
+from kbox_lite.install.quads import read_checked
+from kbox_lite.install.rdfxml import plain_xml
+from kbox_lite.install.syntaxes import refuse_lookalikes
+from kbox_lite.streams import MAX_LINE_BYTES, from_chunks
 
 
 def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults, offer: Offer) -> Iterator[bytes]:
@@ -21,19 +22,15 @@ def read_rdf(member: Member, syntax: RdfFormat, number: int, faults: Faults, off
     head = member.stream.peek()
     if head.startswith(codecs.BOM_UTF8):
         member.stream.read(len(codecs.BOM_UTF8))
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if syntax != RdfFormat.RDF_XML and head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f"{member.name} is UTF-16 text: save it as UTF-8")
-    if re.match(rb"\s*<(?:!doctype html|html)\b", head, re.IGNORECASE):
-        raise InputError(f"{member.name} is a web page, not {syntax.name}: check where it came from")
-    if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS, RdfFormat.TURTLE):
-        blocks = LineReader(member, syntax, faults).blocks(offer)
-    elif syntax == RdfFormat.RDF_XML:
-        blocks = read_whole(member._replace(stream=buffered(CheckedXml(member.stream, member.name))), syntax)
-    elif syntax == RdfFormat.JSON_LD:
-        content = checked_json_ld(member.stream, member.name)
-        blocks = read_whole(member._replace(stream=from_chunks([content])), syntax)
+    refuse_lookalikes(member.name, head.removeprefix(codecs.BOM_UTF8), syntax)
+    if syntax in (RdfFormat.RDF_XML, RdfFormat.JSON_LD):
+        own = faults.of(member.name, syntax.name)
+        plain = (plain_xml if syntax == RdfFormat.RDF_XML else plain_json_ld)(member.stream, member.name, own)
+        blocks = read_checked(member._replace(stream=from_chunks(plain)), syntax, own)
     else:
-        blocks = read_whole(member, syntax)
+        blocks = LineReader(member, syntax, faults).blocks(offer)
     try:
         for block in blocks:
             scoped = scope_blank_nodes(block, f"f{number}")

@@ -5,9 +5,10 @@ import re
 from kbox_lite.terms import LONG_STRING
 
 _DIRECTIVE = re.compile(rb"\s*(?:@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
-_NOT_CODE = re.compile(
-    rf"{LONG_STRING}|(\"\"\"|''')|\"(?:[^\"\\\n]|\\.)*+\"?|'(?:[^'\\\n]|\\.)*+'?|<[^<>\n]*>|\\.|#.*".encode()
-)
+_IN_LINE = r""""(?:[^"\\\r\n]++|\\.)*+"?|'(?:[^'\\\r\n]++|\\.)*+'?|<<|<[^<>\r\n]*+>|\\.|#[^\r\n]*+"""
+_QUOTES = '"""|\'{3}'
+_NOT_CODE = re.compile(f"{LONG_STRING}|({_QUOTES})|{_IN_LINE}".encode())
+_UP_TO_UNCLOSED = re.compile(rf"(?:[^\"'<\\#]++|{LONG_STRING}|(?!{_QUOTES})(?:{_IN_LINE}|[<\\]))*+".encode())
 _UNCLOSED, _IN_STRING = b"\0", b"\n\1"  # what `_code` leaves of long strings
 _CONTINUED = re.compile(rb"[;,\[(]\s*$|\S\s*\n\s*[;,\])]", re.MULTILINE)
 
@@ -18,6 +19,12 @@ def is_directive(line: bytes) -> bool:
 
 def may_have_long_strings(text: bytes) -> bool:
     return b'"""' in text or b"'''" in text
+
+
+def open_quotes(text: bytes) -> bytes:
+    """The quotes of a long string that these lines leave open, if any. They stand for it before the next lines."""
+    closed = may_have_long_strings(text) and _UP_TO_UNCLOSED.match(text)
+    return text[closed.end() : closed.end() + 3] if closed else b""
 
 
 def has_string_across_lines(text: bytes) -> bool:
@@ -35,7 +42,7 @@ def ends_statement(text: bytes) -> bool:
 
 def statement_ends(text: bytes) -> list[int]:
     """The numbers of the lines that end in a full stop, but for the last line."""
-    lines = (_code(text) if b"#" in text or may_have_long_strings(text) else text).splitlines()
+    lines = (_code(text) if b"#" in text or b"\\." in text or may_have_long_strings(text) else text).splitlines()
     return [number for number, line in enumerate(lines[:-1], 1) if _ends_in_full_stop(line)]
 
 
