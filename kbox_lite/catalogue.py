@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from kbox_lite.errors import InputError
+from kbox_lite.machine import is_reserved
 from kbox_lite.manifest import Kind
 from kbox_lite.vocabulary import Role, Vocabulary
 
@@ -29,6 +30,8 @@ class Reference(NamedTuple):
                 f"'{text}' is not a dataset name: use NAME or NAME@VERSION, each of up to 64 letters, digits, "
                 "'.', '_' and '-' (files go after --from)"
             )
+        if is_reserved(parts[0]):
+            raise InputError(f"Windows keeps the name '{parts[0]}' for a device: choose another")
         return cls(*parts)
 
     def __str__(self) -> str:
@@ -48,6 +51,7 @@ class Release(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     disk_bytes: int | None = None
     instructions: str | None = None
     requires: tuple[str, ...] = ()
+    description: str = ""  # what this version is good for
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,6 +67,12 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.default not in self.versions:
             raise ValueError(f"the default version '{self.default}' is not among the versions")
+
+    def describe(self, release: Release) -> str:
+        """What the dataset is, then what this version of it is good for."""
+        if not (self.description and release.description):
+            return self.description or release.description
+        return f"{self.description.removesuffix('.')}. {release.description}"
 
 
 def read_catalogue() -> dict[str, Entry]:

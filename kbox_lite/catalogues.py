@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -10,6 +11,7 @@ import msgspec
 from kbox_lite.catalogue import Entry, File, Reference, parse_catalogue
 from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.home import Home
+from kbox_lite.machine import is_reserved
 from kbox_lite.progress import SILENT
 from kbox_lite.streams import replacing
 
@@ -103,5 +105,5 @@ def _resolved(entry: Entry, base: str, is_remote: bool) -> Entry:
 
 def _unused_name(file_name: str, earlier: list[Catalogue]) -> str:
     stem = "-".join(re.findall("[a-z0-9]+", file_name.lower().removesuffix(".toml")))[:50].strip("-") or "catalogue"
-    names = (stem + f"-{number}" * (number > 1) for number in range(1, len(earlier) + 2))
-    return next(name for name in names if name not in {each.name for each in earlier})
+    names = (stem + f"-{number}" * (number > 1) for number in count(1))
+    return next(name for name in names if name not in {each.name for each in earlier} and not is_reserved(name))

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from pyoxigraph import Store
 
 from kbox_lite.errors import KBoxError
+from kbox_lite.machine import is_windows
 from kbox_lite.manifest import MANIFEST, Kind, Manifest, parse_manifest
 from kbox_lite.terms import ENTITY_NAMESPACES
 
@@ -65,17 +66,24 @@ class Dataset:
 
     def hold(self, exclusively: bool = False) -> bool:
         """Keeps the folder from being deleted until `close`. False if it is gone, or if others hold it."""
-        if sys.platform == "win32":  # which deletes no folder that has open files
+        if is_windows():  # which renames no folder that has an open file, so one is as good as a lock
+            if not exclusively:
+                with suppress(FileNotFoundError):
+                    self._keep_open(self.path / MANIFEST)
             return self.path.exists()
         try:
-            descriptor = os.open(self.path, os.O_RDONLY)
+            descriptor = self._keep_open(self.path)
         except FileNotFoundError:
             return False
-        self._releases.append(weakref.finalize(self, os.close, descriptor))
         with suppress(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if exclusively else fcntl.LOCK_SH)
             return self.path.exists()
         return False
+
+    def _keep_open(self, path: Path) -> int:
+        descriptor = os.open(path, os.O_RDONLY)
+        self._releases.append(weakref.finalize(self, os.close, descriptor))
+        return descriptor
 
     def verify(self) -> None:
         def fault(name: str) -> str | None:

@@ -51,7 +51,7 @@ class Info(msgspec.Struct, frozen=True, kw_only=True):
 def listings(installed: Sequence[Dataset], unions: Sequence[Dataset], catalogue: dict[str, Entry]) -> list[Listing]:
     present = {dataset.id for dataset in installed}
     offered = [
-        Listing(name, version, False, entry.kind, entry.licence, entry.description, None, release.disk_bytes)
+        Listing(name, version, False, entry.kind, entry.licence, entry.describe(release), None, release.disk_bytes)
         for name, entry in catalogue.items()
         for version, release in entry.versions.items()
         if f"{name}@{version}" not in present

@@ -8,16 +8,19 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from kbox_lite.errors import KBoxError
+from kbox_lite.machine import is_windows
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 Prepare = Callable[[], Callable[[Chunk], Result]]
 
 _WORTH_PROCESSES = 4  # chunks, each of which should take about as long as starting a process
+_MOST_ON_WINDOWS = 60  # workers: it waits for 63 handles at most, and the pool has its own
 _work: Callable[[Any], Any]
 
 
@@ -31,6 +34,7 @@ def run(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], jobs: int) -> 
     # Unlike multiprocessing's, these workers neither inherit our threads' locks nor run the user's script again.
     from loky import ProcessPoolExecutor
 
+    jobs = min(jobs, _MOST_ON_WINDOWS) if is_windows() else jobs
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(prepare, gc.get_threshold()), env=one_thread)
     try:
@@ -78,8 +82,14 @@ def exit_with_parent() -> None:
     """So that no worker computes on after a `kill -9`."""
 
     def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        if is_windows():  # where an orphan keeps its parent's id
+            import psutil
+
+            with suppress(psutil.NoSuchProcess):
+                psutil.Process(parent).wait()
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.2)
         os._exit(1)
 
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

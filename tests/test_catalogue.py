@@ -1,8 +1,9 @@
+import bz2
 import json
 
 import httpx
 import pytest
-from support import EX, turtle
+from support import EX, ntriples, turtle
 
 from kbox_lite import KBox, KBoxError
 from kbox_lite.catalogue import Reference, read_catalogue
@@ -24,6 +25,26 @@ def test_every_release_has_files_or_says_what_to_do(box, name):
             box.plan(name)
 
 
+def test_the_list_says_what_each_version_is_good_for(box):
+    said = {f"{row.name}@{row.version}": row.description for row in box.list()}
+    assert all(release.description and said[name].endswith(release.description) for name, release in RELEASES.items())
+
+
+def test_dbpedia_has_its_infobox_properties_and_both_spellings_of_its_abstracts(box):
+    plan, small = box.plan("dbpedia"), box.plan("dbpedia@2022.12.01-small")
+    assert any(given.name.startswith("infobox-properties") for given in plan.inputs)
+    (abstracts,) = (given for given in plan.inputs if "abstracts" in given.name)
+    assert {url.rpartition(".")[2] for url in (abstracts.location, *abstracts.mirrors)} == {"bz2", "bzip2"}
+    assert set(small.inputs) < set(plan.inputs) and small.download_bytes < plan.download_bytes / 3
+
+
+def test_a_file_is_read_under_either_spelling_of_its_address(box, write, server):
+    mirror = server.serve("a.ttl.bz2", bz2.compress(ntriples(3)))
+    files = f'[{{ url = "{server.url("a.ttl.bzip2")}", mirrors = ["{mirror}"] }}]'
+    box.add_catalogue(write("a.toml", f'[a]\nkind = "rdf"\nlicence = "CC0"\ndefault = "1"\nversions.1.files = {files}'))
+    assert box.install("a").manifest.counts.triples == 3
+
+
 def test_a_dry_run_says_the_cost_and_licence_and_changes_nothing(kbox, box):
     said = kbox("install", "yago", "--dry-run").stdout
     assert "yago@4.6 (3 files). Download: about 871 MB. Disk: about 14 GB. Licence: CC BY 4.0." in said
@@ -36,7 +57,7 @@ def test_a_dry_run_says_the_cost_and_licence_and_changes_nothing(kbox, box):
     ("arguments", "advice"),
     [
         (("dbpdia",), "did you mean dbpedia"),
-        (("dbpedia@1999",), "choose one of 2022.12.01, 2016-10"),
+        (("dbpedia@1999",), "choose one of 2022.12.01, 2022.12.01-small, 2016-10"),
         (("concept-graph",), "dead since November 2022.*--from data-concept.zip"),
         (("mine", "absent.nt"), "absent.nt does not exist"),
         (("mine", "ftp://127.0.0.1/a.nt"), r"http\(s\) URLs"),
@@ -72,10 +93,11 @@ def test_a_malformed_catalogue_is_named(write, tmp_path):
 @pytest.mark.network
 @pytest.mark.parametrize("file", sorted(REMOTE_FILES, key=lambda file: file.url), ids=lambda file: file.url)
 def test_the_publisher_still_serves_the_file(file):
-    with httpx.stream(
-        "GET", file.url, follow_redirects=True, headers={"Accept-Encoding": "identity"}, timeout=60
-    ) as reply:
-        assert reply.status_code == 200
-        assert "html" not in reply.headers.get("Content-Type", "")
-        if file.bytes and "Content-Length" in reply.headers:
-            assert int(reply.headers["Content-Length"]) == file.bytes
+    def serves(url):
+        headers = {"Accept-Encoding": "identity"}
+        with httpx.stream("GET", url, follow_redirects=True, headers=headers, timeout=60) as reply:
+            size = int(reply.headers.get("Content-Length", file.bytes or 0))
+            is_page = "html" in reply.headers.get("Content-Type", "")
+            return reply.status_code == 200 and not is_page and file.bytes in (None, size)
+
+    assert any(map(serves, (file.url, *file.mirrors)))

@@ -79,13 +79,15 @@ def kbox(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # the same bytes on every system
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.set_threshold(50_000, 20, 100)  # batches make millions of small objects and hardly a cycle
     try:
         if any(re.search("[\ud800-\udfff]", argument) and not Path(argument).exists() for argument in sys.argv):
             raise InputError("an argument is not UTF-8 text")
-        make_app(*sys.argv[1:2])(prog_name="kbox")
+        # Windows' shells leave `*.txt` to the program, but expanding would also replace a query's `$path`.
+        make_app(*sys.argv[1:2])(prog_name="kbox", windows_expand_args="rank" in sys.argv[1:4])
     except (KBoxError, OSError) as error:
         say(f"error: {error}")
         if isinstance(error, QuerySyntaxError):

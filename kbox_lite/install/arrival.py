@@ -2,7 +2,6 @@
 
 import io
 import os
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
@@ -14,6 +13,7 @@ from kbox_lite.errors import DamagedError, InputError
 from kbox_lite.install.fetch import Fetched, fetch
 from kbox_lite.install.follower import Follower
 from kbox_lite.install.plan import Input
+from kbox_lite.machine import is_windows
 from kbox_lite.manifest import Source
 from kbox_lite.parallel import in_background
 from kbox_lite.progress import Progress
@@ -36,7 +36,7 @@ class Arrival(Follower):
         self._opened: tuple[io.FileIO, int] | None = None
 
     def expect(self, path: Path, size: int | None) -> None:
-        if size is not None and sys.platform != "win32":  # which cannot rename an open file
+        if size is not None and not is_windows():  # which cannot rename an open file
             self._early = path, size
 
     @property
@@ -71,6 +71,7 @@ class Arrival(Follower):
         """Drops an unreadable download that is damaged, or small enough to be an error page, and has no checksum."""
         source = self.source
         if Input(source.location).is_remote and not source.verified and (is_damaged or source.bytes < _SMALL_BYTES):
+            self.close()
             self.fetched.result().path.unlink(missing_ok=True)
 
     def close(self) -> None:

@@ -1,9 +1,11 @@
 """The side tables while they are being written, with a scratch database for what is only needed meanwhile."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
@@ -22,12 +24,22 @@ _numbers = count()
 
 @contextmanager
 def writing(path: Path, scratch_folder: Path, *, holds_prose: bool = False) -> Iterator[Engine]:
-    settings = {
-        "memory_limit": f"{_MEMORY_BYTES}B",
-        "threads": _THREADS,
-        "temp_directory": str(scratch_folder / "spill"),
-    }
-    engine = tables.open_engine(scratch_folder / "work.duckdb", read_only=False, **settings).execution_options(
+    spill = scratch_folder / "spill"
+    if "?" not in str(path.resolve()):
+        with _writing(path, scratch_folder, spill, holds_prose) as engine:
+            yield engine
+        return
+    # DuckDB takes such a path for a URL, even through a link, and cannot find a place for its log.
+    with TemporaryDirectory(prefix="kbox-") as name:
+        with _writing(elsewhere := Path(name, path.name), Path(name), spill, holds_prose) as engine:
+            yield engine
+        shutil.move(elsewhere, path)
+
+
+@contextmanager
+def _writing(path: Path, work_folder: Path, spill: Path, holds_prose: bool) -> Iterator[Engine]:
+    settings = {"memory_limit": f"{_MEMORY_BYTES}B", "threads": _THREADS, "temp_directory": str(spill)}
+    engine = tables.open_engine(work_folder / "work.duckdb", read_only=False, **settings).execution_options(
         isolation_level="AUTOCOMMIT", schema_translate_map={None: "side"}
     )
     event.listen(engine, "after_cursor_execute", lambda *_: interrupts.repeat_if_swallowed())

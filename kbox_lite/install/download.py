@@ -114,6 +114,7 @@ class _Transfer:
                     done += file.write(chunk)
                     file.flush()
                     if done > (self.source.most_bytes or self.source.bytes or done):
+                        file.close()  # Windows deletes no open file
                         self.part.unlink()
                         raise self._failed(
                             f"it has more than the {self.source.most_bytes or self.source.bytes:,} bytes expected"

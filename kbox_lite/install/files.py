@@ -4,11 +4,13 @@ import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
+from typing import IO
 
 from kbox_lite.dataset import FILES
 from kbox_lite.errors import InputError
 from kbox_lite.install.arrival import Arrival
 from kbox_lite.install.members import archive_entries
+from kbox_lite.machine import is_reserved
 from kbox_lite.manifest import Counts
 from kbox_lite.progress import Progress
 from kbox_lite.streams import BUFFER_BYTES, buffered, decompressed, reading
@@ -29,11 +31,7 @@ def copy_files(files: Sequence[Arrival], folder: Path, progress: Progress) -> Co
                 else None
             )
             for inner, content in [(file.input.in_folder or name, stream)] if entries is None else entries:
-                target = inside(folder / FILES, inner, name)
-                if target.exists():
-                    raise InputError(f"two of the files are called {inner}: install them under different names")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with target.open("wb") as copy:
+                with create(inside(folder / FILES, inner, name), inner) as copy:
                     shutil.copyfileobj(content, copy, BUFFER_BYTES)
                 counts.files += 1
     if not counts.files:
@@ -46,4 +44,16 @@ def inside(folder: Path, name: str, archive: str) -> Path:
     path = PureWindowsPath(name)
     if path.anchor or ".." in path.parts or not path.parts or "\0" in name:
         raise InputError(f"{archive} has the member '{name}', which would land outside the dataset: it is refused")
+    if any(map(is_reserved, path.parts)):
+        raise InputError(f"{archive} has the member '{name}', and Windows allows no such name: rename it")
     return folder.joinpath(*path.parts)
+
+
+def create(target: Path, name: str) -> IO[bytes]:
+    """Never over another file: the disks of Windows and macOS take `A` and `a` for one name."""
+    if target.exists():
+        raise InputError(
+            f"two of the files are called {name}, if letter case is ignored: install them under different names"
+        )
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target.open("wb")

@@ -74,7 +74,7 @@ _MARK = " <"  # stays on the terms of `_lines`, so that only those which are use
 _SPLIT_LINES = f"""
     SELECT * FROM read_csv(:path, delim = '>', quote = '', escape = '', header = false, auto_detect = false,
         columns = {{'subject': 'VARCHAR', 'predicate': 'VARCHAR', 'object': 'VARCHAR'}}, new_line = '\\n',
-        strict_mode = false, null_padding = true, ignore_errors = true, parallel = false,
+        strict_mode = false, null_padding = true, ignore_errors = true, parallel = false, hive_partitioning = false,
         max_line_size = {MAX_LINE_BYTES}, buffer_size = {2 * MAX_LINE_BYTES})
 """
 
@@ -146,7 +146,8 @@ class Observer:
 
 def _terms(path: Path) -> Select[*tuple[Any, ...]]:
     """The lines' subjects, predicates and objects, with NULL for an object that is no IRI."""
-    pattern = re.sub(r"[*?\[]", r"[\g<0>]", str(path))  # DuckDB takes every path for a glob
+    # DuckDB takes every path for a glob, and a backslash in a name for a separator.
+    pattern = re.sub(r"[*?\[]", r"[\g<0>]", path.as_posix()).replace("\\", "?")
     written = text(_SPLIT_LINES).bindparams(path=pattern).columns(*map(column, _TRIPLE)).subquery().c
     terms = (" " + written.subject.cast(String), written.predicate, written.object)
     marked = select(*(_marked(term).label(name) for name, term in zip(_TRIPLE, terms, strict=True))).subquery()

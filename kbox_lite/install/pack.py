@@ -12,7 +12,7 @@ import msgspec
 from kbox_lite.dataset import Dataset, sha256
 from kbox_lite.errors import DamagedError, InputError
 from kbox_lite.install.arrival import Arrival
-from kbox_lite.install.files import inside
+from kbox_lite.install.files import create, inside
 from kbox_lite.install.members import archive_entries
 from kbox_lite.install.reported import open_reported
 from kbox_lite.install.workspace import sync
@@ -80,7 +80,9 @@ def unpack(file: Arrival, folder: Path, progress: Progress) -> dict[str, Any]:
             target, stored = inside(folder, member, name), manifest.files.get(member)
             if not stored or member in checksums:
                 raise DamagedError(f"{name} is damaged ({member} does not belong in it): get a fresh copy")
-            _copy(content, target, stored.bytes)
+            with create(target, member) as copy:
+                while copy.tell() <= stored.bytes and (block := content.read(BUFFER_BYTES)):
+                    copy.write(block)
             checksums[member] = pool.submit(_saved_checksum, target)
         for member, stored in manifest.files.items():
             if member not in checksums or checksums[member].result() != stored.sha256:
@@ -88,13 +90,6 @@ def unpack(file: Arrival, folder: Path, progress: Progress) -> dict[str, Any]:
                 raise DamagedError(f"{name} is damaged ({member} {fault}): get a fresh copy")
     origin = manifest.sources or [file.source]
     return {field: getattr(manifest, field) for field in _CARRIED_OVER} | {"packed_from": origin}
-
-
-def _copy(content: Any, target: Path, most_bytes: int) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with target.open("wb") as copy:
-        while copy.tell() <= most_bytes and (block := content.read(BUFFER_BYTES)):
-            copy.write(block)
 
 
 def _saved_checksum(path: Path) -> str:

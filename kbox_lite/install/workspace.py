@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,10 @@ from kbox_lite.catalogue import Reference
 from kbox_lite.dataset import RETIRED, Dataset
 from kbox_lite.errors import KBoxError
 from kbox_lite.home import Home
+from kbox_lite.machine import is_windows
 from kbox_lite.progress import Progress, readable_size
+
+_SCANNER_WAITS = (0.1, 0.2, 0.5, 1, 2, 4, 8, 15, 30)  # seconds
 
 
 @contextmanager
@@ -56,8 +60,17 @@ def move_into_place(folder: Path, target: Path) -> None:
         sync(path)
     interrupts.repeat_if_swallowed()
     target.parent.mkdir(exist_ok=True)
-    folder.rename(target)
+    _rename_patiently(folder, target)
     sync(target.parent)
+
+
+def _rename_patiently(folder: Path, target: Path) -> Path:
+    """Virus scanners open new files, and Windows renames no folder meanwhile."""
+    for seconds in _SCANNER_WAITS if is_windows() else ():
+        with suppress(PermissionError):
+            return folder.rename(target)
+        time.sleep(seconds)
+    return folder.rename(target)
 
 
 def sweep(home: Home) -> None:
@@ -65,7 +78,7 @@ def sweep(home: Home) -> None:
     with suppress(OSError, Timeout), FileLock(home.lock(".sweep"), timeout=30):
         for folder in home.staging("").glob("*"):
             with suppress(Timeout), FileLock(home.lock(folder.name), blocking=False):
-                shutil.rmtree(folder)
+                shutil.rmtree(folder, ignore_errors=True)
         # Unions are listed first and builds before what is current, so that nothing published meanwhile looks stale.
         unions, builds, current = home.unions(), home.builds(), home.installed()
         paths, fingerprints = {dataset.path for dataset in current}, {dataset.fingerprint for dataset in current}
@@ -91,15 +104,20 @@ def _delete(home: Home, dataset: Dataset) -> bool:
         return False
     trash = home.staging(".trash")
     trash.parent.mkdir(exist_ok=True)
-    dataset.path.rename(trash)
-    dataset.close()
+    try:
+        dataset.path.rename(trash)
+    except PermissionError:  # as Windows says that a reader has it
+        return False
+    finally:
+        dataset.close()
     shutil.rmtree(trash)
     return True
 
 
 def sync(path: Path) -> None:
-    with suppress(PermissionError):  # Windows does not open folders
-        descriptor = os.open(path, os.O_RDONLY)
+    """Windows opens no folder, and flushes a file only for one who may write to it."""
+    with suppress(PermissionError):
+        descriptor = os.open(path, os.O_RDWR if is_windows() else os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
