@@ -16,6 +16,7 @@ from kbox_lite.home import UNION, Home
 from kbox_lite.inventory import Info, Listing, describe_installed, listings
 from kbox_lite.manifest import Kind
 from kbox_lite.progress import SILENT, Progress
+from kbox_lite.rows import Columns, column_list
 
 if TYPE_CHECKING:
     from kbox_lite.install.plan import Plan
@@ -46,12 +47,14 @@ class KBox:
         self.__dict__.pop("catalogue", None)
         catalogues.remove(self.home, name)
 
-    def plan(self, name: str, sources: Sources = (), *, kind: Kind | str | None = None) -> "Plan":
+    def plan(
+        self, name: str, sources: Sources = (), *, kind: Kind | str | None = None, columns: Columns = None
+    ) -> "Plan":
         """What installing would fetch and cost. Touches neither the network nor the home."""
         from kbox_lite.install.plan import make_plan
 
         locations = [str(sources)] if isinstance(sources, str | Path) else [str(source) for source in sources]
-        return make_plan(self.catalogue, Reference.parse(name), locations, kind)
+        return make_plan(self.catalogue, Reference.parse(name), locations, kind, column_list(columns))
 
     def install(
         self,
@@ -59,6 +62,7 @@ class KBox:
         sources: Sources = (),
         *,
         kind: Kind | str | None = None,
+        columns: Columns = None,
         strict: bool = False,
         force: bool = False,
         progress: Progress = SILENT,
@@ -66,7 +70,7 @@ class KBox:
         """Installs from the catalogue, or from files, folders and URLs. A repeat does nothing."""
         from kbox_lite.install.publish import install
 
-        plan = self.plan(name, sources, kind=kind)
+        plan = self.plan(name, sources, kind=kind, columns=columns)
         for required in self.requirements(plan):
             install(self.home, required, strict, False, progress)
         return install(self.home, plan, strict, force, progress)

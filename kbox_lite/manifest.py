@@ -63,6 +63,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     homepage: str | None = None
     sample: bool = False
     roles: dict[Role, list[str]] = {}
+    columns: list[str] = []  # as `--columns` gave them
     installed: datetime
     sources: list[Source]
     packed_from: list[Source] = []  # what went into the pack that it was installed from

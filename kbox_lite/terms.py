@@ -34,6 +34,9 @@ PREFIXES = {
     "phrase": "urn:kbox:phrase/",
     "relation": "urn:kbox:relation/",
     "weight": "urn:kbox:property/type/",
+    "table": "urn:kbox:table/",
+    "row": "urn:kbox:row/",
+    "column": "urn:kbox:column/",
 }
 # Strings as Turtle and SPARQL write them.
 LONG_STRING = "|".join(rf"{mark * 3}(?:[^{mark}\\]|\\.|{mark}(?!{mark * 2}))*+{mark * 3}" for mark in "\"'")

@@ -36,15 +36,16 @@ _PREDICATES = {
     Role.PAGE: "schema:url schema:mainEntityOfPage",
     Role.DEMONYM: "dbo:demonym dbp:demonym yago:demonym schema:demonym",
     Role.ABSTRACT: """dbo:abstract rdfs:comment dct:description dc:description schema:description
-        skos:definition yago:hasGloss""",
+        skos:definition yago:hasGloss column:description column:abstract""",
     Role.TYPE: "rdf:type",
     Role.SUBCLASS: "rdfs:subClassOf",
     Role.OCCUPATION: """dbo:occupation dbo:profession dbp:occupation dbp:profession schema:hasOccupation
-        schema:jobTitle""",
+        schema:jobTitle column:profession column:occupation column:job column:job_title""",
     Role.POST_TITLE: "dbo:title",
-    Role.BIRTH_PLACE: "dbo:birthPlace dbp:birthPlace dbp:placeOfBirth yago:wasBornIn schema:birthPlace",
+    Role.BIRTH_PLACE: """dbo:birthPlace dbp:birthPlace dbp:placeOfBirth yago:wasBornIn schema:birthPlace
+        column:birth_place column:birthplace column:place_of_birth""",
     Role.CITIZENSHIP: """dbo:nationality dbo:citizenship dbo:stateOfOrigin dbp:nationality dbp:citizenship
-        yago:isCitizenOf schema:nationality""",
+        yago:isCitizenOf schema:nationality column:nationality column:citizenship""",
     Role.COUNTRY: """dbo:country dbp:country yago:isLocatedIn schema:location schema:containedInPlace
         schema:addressCountry""",
     Role.PLUMBING: """dbo:wikiPageWikiLink dbo:wikiPageWikiLinkText dbo:wikiPageExternalLink dbo:wikiPageID

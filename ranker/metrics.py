@@ -2,24 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 import msgspec
 
 from kbox_lite.errors import InputError
-from kbox_lite.rows import bad_row, read_rows, whole_number
+from kbox_lite.rows import Columns, Field, Table, bad_row, heading_key, read_lines, shown, tidy, whole_number
 from kbox_lite.streams import input_name, read_text
-from kbox_lite.terms import as_iri
+from kbox_lite.terms import as_iri, title
 from ranker.batch import Outcome
 
-_HEADINGS = (
-    "id|doc(?:ument)?(?: id)?|query",
-    "subject",
-    "predicate|relation",
-    "object|value",
-    "grade|relevance|score|label",
+_FIELDS = (
+    Field("document", "doc(?:ument)?(?: id)?|query(?: id)?|qid", "id"),
+    Field("subject", "subject"),
+    Field("predicate", "predicate|relation"),
+    Field("object", "object", "value"),
+    Field("grade", "grade|relevance", "score|label|rating"),
 )
 _SAFE = ":/#@!$&'()*+,;=?"
 
@@ -28,11 +30,45 @@ class _Triple(msgspec.Struct):
     subject: str
     predicate: str
     object: str
+    subject_label: str = ""
+    predicate_label: str = ""
+    object_label: str = ""
 
 
 class _Line(msgspec.Struct):
     id: str | int
     facts: list[_Triple]
+
+
+Terms = tuple[str, ...]
+
+
+class _Judgement(NamedTuple):
+    line: int
+    document: str
+    terms: Terms
+    grade: int
+
+
+class _Ranking:
+    """A document's facts, which a judgement may spell by IRIs, percent-encoded or not, or by their labels."""
+
+    def __init__(self) -> None:
+        self.scores: dict[Terms, float] = {}
+        self._spellings = defaultdict[Terms, set[Terms]](set)
+
+    def add(self, terms: Terms, labels: Terms, score: float) -> None:
+        fact = tuple(map(_plain, terms))
+        self.scores.setdefault(fact, score)
+        names = [
+            (term, label or term, title(term) if as_iri(term) else term)
+            for term, label in zip(fact, labels, strict=True)
+        ]
+        for spelling in product(*names):
+            self._spellings[_loose(spelling)].add(fact)
+
+    def meant_by(self, terms: Terms) -> set[Terms]:
+        return {terms} if terms in self.scores else self._spellings.get(_loose(terms), set())
 
 
 def fact_id(terms: Iterable[str]) -> str:
@@ -46,49 +82,95 @@ def trec_lines(outcome: Outcome, method: str) -> Iterator[str]:
         yield f"{fact_id([str(outcome.id)])} Q0 {terms} {place} {len(outcome.facts) + 1 - place} kbox-{method}\n"
 
 
-def evaluate(judgements: str | Path, run: str | Path, top: int = 10) -> dict[str, float]:
+def evaluate(
+    judgements: str | Path,
+    run: str | Path,
+    top: int = 10,
+    *,
+    columns: Columns = None,
+    note: Callable[[str], None] = lambda message: None,
+) -> dict[str, float]:
     """Means over the judged documents. A grade of 1 or more is relevant, and an unjudged fact is not."""
     from ir_measures import AP, P, calc_aggregate, nDCG
 
-    grades, ranked = _judgements(judgements), _run(run)
-    if grades.keys().isdisjoint(ranked):
+    name, rankings = input_name(judgements), _run(run)
+    judged, unmatched = defaultdict[str, dict[Terms, _Judgement]](dict), []
+    for each in _judgements(judgements, columns):
+        facts = rankings[each.document].meant_by(each.terms) if each.document in rankings else set()
+        if len(facts) > 1:
+            raise InputError(f"{name}, line {each.line}: {shown(each.terms)} fits {len(facts)} facts: write their IRIs")
+        first = judged[each.document].setdefault(min(facts, default=each.terms), each)
+        if first.grade != each.grade:
+            raise InputError(
+                f"{name}: lines {first.line} and {each.line} conflict, with the grades {first.grade} and {each.grade} "
+                f"for {shown(each.terms)}: keep one"
+            )
+        if first is each and not facts:
+            unmatched.append(each)
+    if judged.keys().isdisjoint(rankings):
         raise InputError(f"{input_name(run)} ranks none of the documents that {judgements} judges: check their ids")
+    if unmatched:
+        note(
+            f"{len(unmatched):,} of {sum(map(len, judged.values())):,} judgements matched nothing in the run, and "
+            f"count as missed. The first is on line {unmatched[0].line}: {shown(unmatched[0].terms)}"
+        )
+    grades = {key: {repr(fact): each.grade for fact, each in facts.items()} for key, facts in judged.items()}
+    scores = {key: {repr(fact): score for fact, score in rankings[key].scores.items()} for key in judged}
     measures = {"MAP": AP, f"P@{top}": P @ top, f"nDCG@{top}": nDCG @ top}
-    means = calc_aggregate(list(measures.values()), grades, {document: ranked.get(document, {}) for document in grades})
-    return {"documents": len(grades)} | {name: round(means[measure], 4) for name, measure in measures.items()}
+    means = calc_aggregate(list(measures.values()), grades, scores)
+    rounded = {name: round(means[measure], 4) for name, measure in measures.items()}
+    return {"documents": len(grades), **rounded, "unmatched": len(unmatched)}
 
 
-def _judgements(path: str | Path) -> dict[str, dict[str, int]]:
-    name, grades = input_name(path), defaultdict[str, dict[str, int]](dict)
-    lines = read_text(path).splitlines(keepends=True)
-    qrels = [fields for line in lines if (fields := line.split())]
-    if all(
-        len(fields) == 4 and fields[1] in ("0", "Q0") and re.fullmatch("-?[0-9]{1,3}", fields[3]) for fields in qrels
-    ):
-        for document, _, fact, text in qrels:
-            grades[document][fact] = max(int(text), 0)
-        return grades
-    for row in read_rows(lines, name, _HEADINGS):
-        grade = whole_number(row.cells[-1])
-        if len(row.cells) != 5 or grade is None or grade > 1000:
+def _plain(term: str) -> str:
+    iri = as_iri(term)
+    return tidy(unquote(iri) if iri else term)
+
+
+def _loose(terms: Terms) -> Terms:
+    """An IRI stays as it is. `Death place` is `deathPlace`."""
+    return tuple(
+        term if as_iri(term) else heading_key(term).replace(" ", "") if at == 1 else term.replace("_", " ").casefold()
+        for at, term in enumerate(terms)
+    )
+
+
+def _trec_terms(fact: str) -> Terms:
+    return tuple(map(unquote, fact.split("|")))
+
+
+def _judgements(path: str | Path, columns: Columns) -> Iterator[_Judgement]:
+    name, lines = input_name(path), read_lines(path)
+    qrels = {number: fields for number, line in enumerate(lines, 1) if (fields := line.split())}
+    if all(len(row) == 4 and row[1] in ("0", "Q0") and re.fullmatch("-?[0-9]{1,3}", row[3]) for row in qrels.values()):
+        for number, (document, _, fact, text) in qrels.items():
+            yield _Judgement(
+                number, _plain(unquote(document)), tuple(map(_plain, _trec_terms(fact))), max(int(text), 0)
+            )
+        return
+    for row in Table(lines, name, _FIELDS, columns).rows():
+        grade = whole_number(row.cells[-1]) if len(row.cells) == 5 and all(row.cells) else None
+        if grade is None or grade > 1000:
             raise bad_row(name, row, "expected a document, a subject, a predicate, an object and a whole-number grade")
-        grades[fact_id(row.cells[:1])][fact_id(row.cells[1:4])] = grade
-    return grades
+        yield _Judgement(row.line, _plain(row.cells[0]), tuple(map(_plain, row.cells[1:4])), grade)
 
 
-def _run(path: str | Path) -> dict[str, dict[str, float]]:
-    ranked = defaultdict[str, dict[str, float]](dict)
+def _run(path: str | Path) -> dict[str, _Ranking]:
+    rankings = defaultdict[str, _Ranking](_Ranking)
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             if line.lstrip().startswith("{"):
                 parsed = msgspec.json.decode(line, type=_Line)
-                scores = {fact_id(msgspec.structs.astuple(fact)): -float(at) for at, fact in enumerate(parsed.facts)}
-                if ranked.setdefault(fact_id([str(parsed.id)]), scores) is not scores:
+                if (document := _plain(str(parsed.id))) in rankings:
                     raise InputError(f"{input_name(path)}, line {number}: the id {parsed.id} is on an earlier line too")
+                ranking = rankings[document]
+                for at, fields in enumerate(map(msgspec.structs.astuple, parsed.facts)):
+                    ranking.add(fields[:3], fields[3:], -float(at))
             elif line.strip():
                 document, _, fact, _, score, _ = line.split()
-                ranked[document][fact] = float(score)
+                terms = _trec_terms(fact)
+                rankings[_plain(unquote(document))].add(terms, terms, float(score))
         except (ValueError, msgspec.DecodeError) as error:
             expected = "expected the output of `kbox rank` with --format jsonl or trec"
             raise InputError(f"{input_name(path)}, line {number}: {expected}") from error
-    return ranked
+    return rankings

@@ -6,7 +6,7 @@ import msgspec
 
 from kbox_lite.errors import InputError
 from kbox_lite.graph import Graph
-from scorers.inputs import Label
+from scorers.inputs import Label, refuse_conflicts
 from scorers.metrics import measure
 from scorers.model import Model
 from scorers.ordinal import OBJECTIVES
@@ -23,6 +23,7 @@ class Result(msgspec.Struct, frozen=True):
     acc: float
     asd: float
     tau: float
+    unmatched: int = 0  # labels whose subject was not found
 
 
 def evaluate(
@@ -37,6 +38,7 @@ def evaluate(
 ) -> list[Result]:
     """With `cv`, each tenth of the subjects is scored by a model that was fitted and tuned on the rest."""
     labels = [Label(*label) for label in labels]
+    refuse_conflicts(labels)
     method = method_called(method or (model.method if model else "default"))
     if cv and model:
         raise InputError("--cv trains models of its own: leave out --model")
@@ -63,7 +65,13 @@ def evaluate_folds(graph: Graph, folds: Sequence[Fold], method: str, objective: 
     for part, found in (("found", True), ("not found", False)):
         parts[part] = [pair for pair in scored if pair[1].found == found]
     return [
-        Result(method, objective, part, *measure((label, score.score) for label, score in pairs))
+        Result(
+            method,
+            objective,
+            part,
+            *measure((label, score.score) for label, score in pairs),
+            sum(not score.found for _, score in pairs),
+        )
         for part, pairs in parts.items()
         if part == "all" or 0 < len(pairs) < len(scored)
     ]

@@ -170,7 +170,9 @@ def test_a_run_is_measured_against_judgements(demo_kbox, write, format):
         "grades.csv", "id,subject,predicate,object,grade\nq 1,Zed,page id,47,2\nq 1,Zed,genre,tango music,0\nq2,a,b,c,1"
     )
     (measures,) = json.loads(demo_kbox("evaluate", "ranking", grades, run, "--top", 2, "--format", "json").stdout)
-    assert measures == pytest.approx({"documents": 2, "MAP": 0.25, "P@2": 0.25, "nDCG@2": 0.5 / math.log2(3)}, abs=1e-4)
+    assert measures == pytest.approx(
+        {"documents": 2, "MAP": 0.25, "P@2": 0.25, "nDCG@2": 0.5 / math.log2(3), "unmatched": 1}, abs=1e-4
+    )
 
 
 # F1 to F3: two bk-nodes that are alike but for one thing, in any graph.

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pyoxigraph import NamedNode
 
 from kbox_lite.names import demonyms
-from kbox_lite.rows import read_rows
+from kbox_lite.rows import Field, Table
 from kbox_lite.terms import PREFIXES, phrase_iri, term_words
 from kbox_lite.text import name_key
 
@@ -35,7 +35,9 @@ def test_a_table_reads_the_same_however_it_was_saved(rows, separator, title):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator, lineterminator="\n").writerows([[title], ["Who", "What"], [], *rows])
     saved.seek(0)
-    assert [tuple(row.cells) for row in read_rows(saved, "table", ["who", "what"])] == rows
+    assert [
+        tuple(row.cells) for row in Table(saved, "table", [Field("who", "who"), Field("what", "what")]).rows()
+    ] == rows
 
 
 def test_class_names_become_words():

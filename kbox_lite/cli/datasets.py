@@ -7,6 +7,7 @@ import typer
 
 from kbox_lite import KBox
 from kbox_lite.cli.options import (
+    ColumnsOption,
     ForceOption,
     Format,
     FormatOption,
@@ -30,6 +31,7 @@ def install(
         typer.Option("--from", metavar="PATH|URL", help="A file, folder or URL to use. Can be repeated."),
     ] = None,
     kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="What your own files hold.")] = None,
+    columns: ColumnsOption = None,
     strict: Annotated[bool, typer.Option("--strict", help="Stop at the first bad line.")] = False,
     force: ForceOption = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would cost.")] = False,
@@ -39,11 +41,13 @@ def install(
     """Install a dataset from the catalogue, or your own files."""
     box = KBox(home)
     if not dry_run:
-        dataset = box.install(name, sources or (), kind=kind, strict=strict, force=force, progress=ConsoleProgress())
+        dataset = box.install(
+            name, sources or (), kind=kind, columns=columns, strict=strict, force=force, progress=ConsoleProgress()
+        )
         if format is ReportFormat.JSON:
             write_json(box.info(dataset.id))
         return
-    plan = box.plan(name, sources or (), kind=kind)
+    plan = box.plan(name, sources or (), kind=kind, columns=columns)
     inputs = [msgspec.structs.replace(given, location=given.public_location, mirrors=()) for given in plan.inputs]
     if format is ReportFormat.JSON:
         write_json(msgspec.structs.replace(plan, inputs=inputs))

@@ -5,8 +5,8 @@ from typing import Annotated
 import msgspec
 import typer
 
-from kbox_lite.cli.options import Format, FormatOption, HomeOption, KbOption, open_graph
-from kbox_lite.cli.output import chosen, write_records
+from kbox_lite.cli.options import ColumnsOption, Format, FormatOption, HomeOption, KbOption, open_graph
+from kbox_lite.cli.output import chosen, say, write_records
 from kbox_lite.cli.score import MethodOption, ModelOption, load_model
 from kbox_lite.cli.train import LabelsArgument, labels_in
 
@@ -16,6 +16,7 @@ commands = typer.Typer(no_args_is_help=True, help="Measure the scorers or the ra
 @commands.command()
 def scores(
     files: LabelsArgument,
+    columns: ColumnsOption = None,
     method: MethodOption = None,
     objective: Annotated[str | None, typer.Option(help="closest or within-2. Default: both.")] = None,
     model: ModelOption = None,
@@ -29,10 +30,12 @@ def scores(
     from scorers.evaluation import Result, evaluate
 
     with open_graph(home, kb) as graph:
-        labels, trained = labels_in(files), load_model(model, home)
+        labels, trained = labels_in(files, columns), load_model(model, home)
         results = evaluate(graph, labels, method, objective=objective, model=trained, cv=cv, seed=seed)
-    columns = [name.upper() if name in ("acc", "asd", "tau") else name for name in Result.__struct_fields__]
-    write_records(results, chosen(format, piped=Format.TABLE), columns, msgspec.structs.astuple)
+    headings = [name.upper() if name in ("acc", "asd", "tau") else name for name in Result.__struct_fields__]
+    write_records(results, chosen(format, piped=Format.TABLE), headings, msgspec.structs.astuple)
+    if unmatched := results[0].unmatched:
+        say(f"{unmatched:,} of {len(labels):,} judgements matched nothing: subjects that are not found get priors.")
 
 
 @commands.command()
@@ -41,6 +44,7 @@ def ranking(
         str, typer.Argument(help="Rows of document, subject, predicate, object and grade; or qrels.")
     ],
     run: Annotated[str, typer.Argument(help="The output of `kbox rank`, as JSON Lines or TREC (- for stdin).")],
+    columns: ColumnsOption = None,
     top: Annotated[int, typer.Option(min=1, help="The N of P@N and nDCG@N.")] = 10,
     format: FormatOption = None,
     home: HomeOption = None,
@@ -48,5 +52,5 @@ def ranking(
     """Measure a ranking against judgements: MAP, P@N and nDCG@N."""
     from ranker.metrics import evaluate
 
-    measures = evaluate(judgements, run, top)
+    measures = evaluate(judgements, run, top, columns=columns, note=say)
     write_records([measures], chosen(format, piped=Format.TABLE), list(measures), lambda row: list(row.values()))

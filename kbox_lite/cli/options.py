@@ -44,6 +44,10 @@ SchedulerOption = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Run on the Dask cluster there, whose workers have the same packs."),
 ]
+ColumnsOption = Annotated[
+    str | None,
+    typer.Option(metavar="A,B", help="Which columns of the table to read: their headings, or their numbers from 1."),
+]
 NameArgument = Annotated[str, typer.Argument(metavar="NAME[@VERSION]", help="A dataset.")]
 
 

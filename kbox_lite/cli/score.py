@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kbox_lite import Graph, KBox
-from kbox_lite.cli.options import Format, FormatOption, HomeOption, JobsOption, KbOption, SchedulerOption, open_graph
+from kbox_lite.cli.options import (
+    ColumnsOption,
+    Format,
+    FormatOption,
+    HomeOption,
+    JobsOption,
+    KbOption,
+    SchedulerOption,
+    open_graph,
+)
 from kbox_lite.cli.output import chosen, printable, say, write_records
 from kbox_lite.errors import InputError
 from kbox_lite.terms import compact
@@ -32,6 +41,7 @@ def score(
     values: Annotated[
         list[str] | None, typer.Argument(metavar="[VALUE]...", help="Default: those that the sources suggest.")
     ] = None,
+    columns: ColumnsOption = None,
     method: MethodOption = None,
     objective: Annotated[str, typer.Option(help="closest, or within-2: the likeliest to be within 2.")] = "closest",
     model: ModelOption = None,
@@ -53,10 +63,11 @@ def score(
     with open_graph(home, kb, scheduler) as graph:
         scorer = TripleScorer(graph, method, objective=objective, model=load_model(model, home))
         if not values and _is_file(subject):
-            triples = read_pairs(subject, predicate)
+            triples = read_pairs(subject, predicate, columns)
             scores = scorer.score(triples, explain=explain, jobs=jobs or cores(), scheduler=scheduler)
-        elif scheduler is not None:
-            raise InputError("--scheduler is for a file of subjects and values: leave it out for one subject")
+        elif scheduler is not None or columns:
+            option = "--columns" if columns else "--scheduler"
+            raise InputError(f"{option} is for a file of subjects and values: leave it out for one subject")
         elif values:
             scores = scorer.score([(subject, predicate, value) for value in values], explain=explain)
         else:
@@ -64,8 +75,10 @@ def score(
         if explain and format is Format.TABLE:
             _write_explained(scores)
         else:
-            columns = ("subject", predicate, "score", "note")[: 3 if all(row.found for row in scores) else 4]
-            write_records(scores, format, columns, lambda row: _cells(row)[: len(columns)], lambda row: _cells(row)[:3])
+            headings = ("subject", predicate, "score", "note")[: 3 if all(row.found for row in scores) else 4]
+            write_records(
+                scores, format, headings, lambda row: _cells(row)[: len(headings)], lambda row: _cells(row)[:3]
+            )
         _say_who_was_found(graph, scores, f"The sources suggest no {predicate} for {subject}: name the values.")
 
 
@@ -80,7 +93,7 @@ def model_path(name: str, home: Path | None) -> Path:
 
 
 def _is_file(text: str) -> bool:
-    is_named_so = re.search(r"(?i)\.(tsv|csv|txt|train|test|gz|bz2|xz|zst)$|^\.{0,2}/", text)
+    is_named_so = re.search(r"(?i)\.(tsv|csv|xlsx|txt|train|test|gz|bz2|xz|zst)$|^\.{0,2}/", text)
     return text == "-" or bool(is_named_so) or (os.path.exists(text) and not os.path.isdir(text))  # noqa: PTH110, PTH112
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kbox_lite.cli.options import (
+    ColumnsOption,
     ForceOption,
     HomeOption,
     KbOption,
@@ -27,6 +28,7 @@ LabelsArgument = Annotated[
 def train(
     files: LabelsArgument,
     name: Annotated[str, typer.Option(metavar="NAME|FILE", help="A name for --model, or a path ending in .json.")],
+    columns: ColumnsOption = None,
     method: Annotated[str, typer.Option(help="default or catsear.")] = "default",
     background: Annotated[
         bool, typer.Option("--learn-background", help="Also learn what is usual for each profession from the texts.")
@@ -37,7 +39,7 @@ def train(
     home: HomeOption = None,
 ) -> None:
     """Fit a scoring model to labelled triples."""
-    path, labels = model_path(name, home), labels_in(files)
+    path, labels = model_path(name, home), labels_in(files, columns)
     if path.exists() and not force:
         raise InputError(f"the model {name} exists: add --force to replace it, or choose another --name")
     from scorers import training
@@ -50,13 +52,14 @@ def train(
         write_json({"name": name, "path": str(path), "method": model.method, "triples": len(labels)})
 
 
-def labels_in(files: list[str]) -> "list[Label]":
-    from scorers import read_labels
+def labels_in(files: list[str], columns: str | None) -> "list[Label]":
+    from scorers.inputs import read_labels, refuse_conflicts
 
     labels = []
     for given in files:
         predicate, _, path = given.partition("=")
         if not (predicate and path):
             raise InputError(f"'{given}' does not say its predicate: write it as in profession={given}")
-        labels += read_labels(path, predicate)
+        labels += read_labels(path, predicate, columns)
+    refuse_conflicts(labels)
     return labels

@@ -20,11 +20,14 @@ from kbox_lite.install.database import writing
 from kbox_lite.install.derive import derive_tables
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.load import Loader
-from kbox_lite.install.members import Member, read_members
+from kbox_lite.install.members import Member
 from kbox_lite.install.observe import Observer
 from kbox_lite.install.pack import is_pack
 from kbox_lite.install.plan import VECTOR_SUFFIXES, Plan
 from kbox_lite.install.rdf import read_rdf
+from kbox_lite.install.spreadsheets.graph import Spreadsheets
+from kbox_lite.install.spreadsheets.shapes import is_table
+from kbox_lite.install.spreadsheets.workbooks import read_members_or_sheets
 from kbox_lite.install.syntaxes import syntax_of
 from kbox_lite.machine import cores
 from kbox_lite.manifest import Counts, Kind
@@ -86,20 +89,45 @@ class Build:
 
     def _load_rdf(self, files: Sequence[Arrival], engine: Engine) -> None:
         numbers = count()
+        sheets = Spreadsheets(self._plan.name, self._plan.columns, self._scratch, self._faults, self._progress)
+        # A table that only came along with RDF is taken to be about it, as a list of checksums is.
+        came_along: list[str] = []
 
         def read(member: Member) -> bool:
-            if syntax := syntax_of(member.name, member.stream.peek(), member.named):
+            if is_table(member):
+                if member.named:
+                    sheets.add(member)
+                else:
+                    came_along.append(member.name)
+            elif syntax := syntax_of(member.name, member.stream.peek(), member.named):
                 for block in read_rdf(member, syntax, next(numbers), self._faults, loader.offer):
                     loader.add(block)
-            return syntax is not None
+            else:
+                return False
+            return True
+
+        def read_if_came_along(member: Member) -> bool:
+            if not member.named and is_table(member):
+                sheets.add(member)
+            return True
 
         observer = Observer(engine, self._vocabulary, self._scratch)
         with Loader(self._store, observer) as loader:
             self._read(files, read)
+            if next(numbers):
+                for name in came_along:
+                    self._progress.note(f"Skipped {name}, a table among RDF: to install it too, name it with --from")
+            elif came_along:
+                self._read(files, read_if_came_along)
+            for block in sheets.triples(engine):
+                loader.add(block)
         observer.finish()
 
     def _load_concepts(self, files: Sequence[Arrival], engine: Engine) -> None:
-        self._read_named(files, TABLE_SUFFIXES, lambda member: concepts.stage_concepts(member, engine, self._faults))
+        def read(member: Member) -> None:
+            concepts.stage_concepts(member, self._plan.columns, engine, self._faults)
+
+        self._read_named(files, TABLE_SUFFIXES, read)
         self._load_staged_concepts(engine)
 
     def _load_staged_concepts(self, engine: Engine) -> None:
@@ -123,7 +151,8 @@ class Build:
 
     def _load_triples(self, files: Sequence[Arrival], engine: Engine) -> None:
         def read(member: Member) -> None:
-            open_triples.load_open_triples(open_triples.from_file(member, self._faults), loader, engine)
+            triples = open_triples.from_file(member, self._plan.columns, self._faults, self._progress)
+            open_triples.load_open_triples(triples, loader, engine)
 
         with Loader(self._store) as loader:
             self._read_named(files, TABLE_SUFFIXES, read)
@@ -156,7 +185,7 @@ class Build:
             if file.input.named and is_pack(file):
                 raise InputError(f"{file.input.name} is a pack, which is a whole dataset: install it alone")
             with self._progress.step(f"Reading {file.input.name}") as report:
-                read_members(file, report, read_or_skip)
+                read_members_or_sheets(file, report, read_or_skip)
 
     def _index(self, engine: Engine) -> None:
         with self._progress.step("Indexing"), ThreadPoolExecutor(1) as background:

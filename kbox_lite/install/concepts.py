@@ -3,7 +3,7 @@
 import math
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
 
@@ -13,19 +13,25 @@ from kbox_lite import tables
 from kbox_lite.install.database import fill, fill_with_rows, scratch, staged
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.members import Member
-from kbox_lite.rows import SAMPLE_LINES, read_rows, tidy, whole_number
+from kbox_lite.install.spreadsheets.values import count_in
+from kbox_lite.rows import SAMPLE_LINES, Field, tidy, whole_number
+from kbox_lite.rows import Table as TextTable
 from kbox_lite.sentences import Passage, definition, kinds, unmarked
 from kbox_lite.streams import text_lines
 from kbox_lite.terms import PLAIN_PHRASE, PREFIXES, phrase_iri
 
-_HEADINGS = ("concepts?|class|category", "instances?|entity|name", "counts?|frequency|freq|relations|n")
+_FIELDS = (
+    Field("concept", "concepts?", "class|category|hypernym"),
+    Field("instance", "instances?", "entity|name|hyponym"),
+    Field("count", "counts?|frequency|freq", "relations|n"),
+)
 _TIDY_ROW = re.compile(r"(?:[!#-~]++(?: [!#-~]++)*+\t){2}[1-9][0-9]{0,17}\n")  # ASCII words without quotes
 _BLOCK_ROWS = 100_000
 
 _read = Table("concepts", scratch, Column("instance", String), Column("concept", String), Column("count", BigInteger))
 
 
-def stage_concepts(member: Member, engine: Engine, faults: Faults) -> None:
+def stage_concepts(member: Member, columns: Sequence[str], engine: Engine, faults: Faults) -> None:
     file = faults.of(member.name, "rows of concept, instance and count")
     numbers = array("q")  # in the file, of each line that the table reader gets
 
@@ -33,7 +39,7 @@ def stage_concepts(member: Member, engine: Engine, faults: Faults) -> None:
         """Rows that need no tidying go straight to DuckDB, once the file's top shows that it is as published."""
         batch, first = list(islice(lines, SAMPLE_LINES)), 1
         are_tidy = list(map(_is_tidy, batch))
-        is_as_published = all(are_tidy[:10]) and 2 * sum(are_tidy) > len(batch)
+        is_as_published = not columns and all(are_tidy[:10]) and 2 * sum(are_tidy) > len(batch)
         while batch:
             runs = groupby(batch, _is_tidy) if is_as_published and first > 1 else [(False, iter(batch))]
             tidy_rows: list[str] = []
@@ -49,8 +55,9 @@ def stage_concepts(member: Member, engine: Engine, faults: Faults) -> None:
             batch = list(islice(lines, _BLOCK_ROWS))
 
     def rows() -> Iterator[tuple[str, str, int]]:
-        for line, cells in read_rows(untidy(text_lines(member.stream, member.name)), member.name, _HEADINGS):
-            if len(cells) == 3 and cells[0] and cells[1] and (count := whole_number(cells[2])):
+        table = TextTable(untidy(text_lines(member.stream, member.name)), member.name, _FIELDS, columns)
+        for line, cells in table.rows():
+            if len(cells) == 3 and cells[0] and cells[1] and (count := whole_number(cells[2]) or count_in(cells[2])):
                 file.good += 1
                 yield tidy(cells[1]), tidy(cells[0]), count
             else:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,7 +15,10 @@ from kbox_lite.install.database import fill, fill_with_rows, scratch, staged
 from kbox_lite.install.faults import Faults
 from kbox_lite.install.load import Loader
 from kbox_lite.install.members import Member
-from kbox_lite.rows import read_rows, tidy
+from kbox_lite.install.spreadsheets.values import count_in
+from kbox_lite.progress import Progress
+from kbox_lite.rows import Field, shown, tidy
+from kbox_lite.rows import Table as TextTable
 from kbox_lite.sentences import Passage, unmarked
 from kbox_lite.streams import text_lines
 from kbox_lite.terms import PREFIXES, phrase_iri
@@ -22,11 +26,15 @@ from kbox_lite.text import STOP_WORDS, argument_key, pair_key, short_name
 
 _LEAST_STORED, _LEAST_INDEXED = 0.5, 0.8  # confidence
 _STRAY = 0.1  # the merit of a remark in passing, against that of the opening of its subject's own article
-_HEADINGS = (
-    "subject|subj|s|head|(?:arg|argument|entity|node) ?1|(source|from|entity)",
-    "relation|relationship|rel|predicate|pred|p|(property|attribute|edge|verb)",
-    "object|obj|o|tail|(?:arg|argument|entity|node) ?2|(target|to|value)",
+FIELDS = (
+    Field("subject", "subject|subj|s|head|(?:arg|argument|entity|node) ?1", "source|from|entity"),
+    Field("relation", "relation|relationship|rel|predicate|pred|p", "property|attribute|edge|verb", "type|label"),
+    Field("object", "object|obj|o|tail|(?:arg|argument|entity|node) ?2", "target|to|value"),
+    Field("count", "count|frequency|freq", optional=True),
+    Field("confidence", "confidence|conf", optional=True),
 )
+_NUMBER = re.compile(r"[0-9][0-9.,' \xa0\u202f]*(?:[Ee][-+]?[0-9]+)?%?")
+_CONFIDENCE = re.compile(r"([0-9]+(?:[.,][0-9]+)?(?:[Ee][-+]?[0-9]{1,2})?) ?(%?)")
 _NAME = re.compile(r"(?:[Tt]he )?[^\Wa-z_\d][\w.'’&-]*(?: (?:(?:of|de|van|von|al|the|and) )*[^\Wa-z_][\w.'’&-]*)*")
 # What cannot be understood away from its document.
 _IN_NEED_OF_CONTEXT = re.compile(
@@ -83,25 +91,40 @@ def index_open_triples(engine: Engine) -> None:
             fill(connection, tables.open_triples, select(rows))
 
 
-def from_file(member: Member, faults: Faults) -> Iterator[OpenTriple]:
+def from_file(member: Member, columns: Sequence[str], faults: Faults, progress: Progress) -> Iterator[OpenTriple]:
     """Rows of three columns, or ReVerb's ten: id, the triple, its normal form, count, confidence, sources."""
     file = faults.of(member.name, "rows of subject, relation and object")
-    for line, cells in read_rows(text_lines(member.stream, member.name), member.name, _HEADINGS):
-        triple, confidence, count = cells, 0.8, 1.0
-        if len(cells) in (9, 10) and all(
-            re.fullmatch(r"[0-9]+(?:\.[0-9]+)?(?:[Ee]-[0-9]+)?", cell) for cell in cells[7:9]
-        ):
-            triple, count, confidence = cells[1:4], float(cells[7]), float(cells[8])
-        if len(triple) == 3 and all(triple):
+    table = TextTable(text_lines(member.stream, member.name), member.name, FIELDS, columns)
+    places = table.places()
+    if places and places[:3] == [1, 2, 3] and any(is_reverb(row.cells) for row in table.sample):
+        places = [1, 2, 3, 7, 8]
+    elif places and table.header and (rest := [h for at, h in enumerate(table.header.cells) if at not in places]):
+        advice = "For a graph with every column, add --force --columns HEADING, naming the column of names"
+        progress.note(f"{member.name} is read as triples, without its columns {shown(rest)}. {advice}")
+    for line, cells in table.rows(places):
+        is_ten = not places and is_reverb(cells)
+        fields = [*cells[1:4], *cells[7:9]] if is_ten else cells
+        if 3 <= len(fields) <= (5 if places or is_ten else 3) and all(fields[:3]):
             file.good += 1
-            subject, relation, value = map(tidy, triple)
-            merit = confidence * min(_STRAY * (1 + math.log(max(count, 1)) / 2), 1)
-            yield OpenTriple(subject, relation, value, merit, argument_key(subject), argument_key(value))
+            subject, relation, value = map(tidy, fields[:3])
+            yield OpenTriple(subject, relation, value, _merit(*fields[3:]), argument_key(subject), argument_key(value))
         else:
             file.reject(
                 line, "expected a subject, a relation and an object, or ReVerb's ten columns", "\t".join(cells).encode()
             )
     file.check()
+
+
+def is_reverb(cells: list[str]) -> bool:
+    return len(cells) in (9, 10) and all(map(_NUMBER.fullmatch, cells[7:9]))
+
+
+@lru_cache(maxsize=10_000)
+def _merit(count: str = "", confidence: str = "") -> float:
+    match = _CONFIDENCE.fullmatch(confidence)
+    chance = float(match[1].replace(",", ".")) if match else 0.8
+    chance = min(chance / 100, 1) if chance > 1 or (match and match[2]) else chance
+    return chance * min(_STRAY * (1 + math.log(count_in(count) or 1) / 2), 1)
 
 
 def from_passages(passages: list[Passage]) -> list[OpenTriple]:

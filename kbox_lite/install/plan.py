@@ -14,11 +14,13 @@ from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.install.syntaxes import LOOSE_SUFFIXES, RDF_SUFFIXES
 from kbox_lite.manifest import Kind
 from kbox_lite.progress import readable_size
+from kbox_lite.rows import WORKBOOK_SUFFIXES
 from kbox_lite.streams import files_under, is_notice, public_url, suffix
 from kbox_lite.vocabulary import Role
 
 LOCAL_VERSION = "local"
 VECTOR_SUFFIXES = (".vec", ".w2v", ".bin")
+TABLE_KINDS = (Kind.RDF, Kind.TRIPLES, Kind.CONCEPTS)
 _MAYBE_RDF = {*RDF_SUFFIXES, *LOOSE_SUFFIXES, ".zip", ".tar", ".tgz"} - {".json", ".xml"}
 _OWN_DATA = Entry(Kind.RDF, "not stated", LOCAL_VERSION, {LOCAL_VERSION: Release()})
 # Bytes on disk for each byte of input, as measured on DBpedia and YAGO.
@@ -57,6 +59,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     version: str
     kind: Kind
+    kind_is_open: bool = False  # the tables' headers will settle it
+    columns: list[str] = []
     description: str
     licence: str
     homepage: str | None
@@ -89,7 +93,11 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def make_plan(
-    catalogue: dict[str, Entry], wanted: Reference, locations: Sequence[str], kind: Kind | str | None
+    catalogue: dict[str, Entry],
+    wanted: Reference,
+    locations: Sequence[str],
+    kind: Kind | str | None,
+    columns: Sequence[str] = (),
 ) -> Plan:
     entry = catalogue.get(wanted.name, _OWN_DATA)
     if locations:
@@ -105,10 +113,14 @@ def make_plan(
     )
     downloads = [found.bytes for found in inputs if found.is_remote]
     settled_kind = _kind(wanted.name, entry, kind, inputs)
+    if columns and settled_kind not in TABLE_KINDS:
+        raise InputError(f"--columns is for tables, and this is {settled_kind} data: leave it out, or name the --kind")
     return Plan(
         name=wanted.name,
         version=version,
         kind=settled_kind,
+        kind_is_open=settled_kind is Kind.TRIPLES and kind is None and entry is _OWN_DATA,
+        columns=list(columns),
         description=entry.description,
         licence=entry.licence,
         homepage=entry.homepage,
@@ -168,7 +180,7 @@ def _kind_by_names(inputs: list[Input]) -> Kind:
     """RDF, unless every file with a telling name says otherwise."""
     endings = {suffix(given.name) for given in inputs if not is_notice(given.name)}
     for kind, suffixes in (
-        (Kind.TRIPLES, (".tsv", ".csv")),
+        (Kind.TRIPLES, (".tsv", ".csv", ".tab", *WORKBOOK_SUFFIXES)),
         (Kind.CORPUS, documents.SUFFIXES),
         (Kind.VECTORS, VECTOR_SUFFIXES),
     ):

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from kbox_lite.dataset import REJECTS, RETIRED, STORE, Dataset, sha256
 from kbox_lite.errors import InputError
 from kbox_lite.home import Home
@@ -14,7 +16,7 @@ from kbox_lite.install.arrival import Arrival, Superseded, arriving
 from kbox_lite.install.fetch import signature
 from kbox_lite.install.files import copy_files
 from kbox_lite.install.pack import is_pack, unpack
-from kbox_lite.install.plan import Plan
+from kbox_lite.install.plan import TABLE_KINDS, Plan
 from kbox_lite.install.workspace import check_space, drop_downloads, move_into_place, sweep, workspace
 from kbox_lite.manifest import Kind, Manifest, StoredFile
 from kbox_lite.progress import SILENT, Progress, readable_size
@@ -59,8 +61,11 @@ def _filled(
     if len(files) == 1 and (plan.is_pack or (files[0].input.named and is_pack(files[0]))):
         return unpack(files[0], folder, progress)
     from kbox_lite.install.build import Build  # a repeat, a pack or a removal need not wait for SQLAlchemy
+    from kbox_lite.install.spreadsheets.shapes import kind_of_files
 
-    return {"counts": Build(plan, folder, scratch, strict, progress).from_files(files)}
+    if plan.kind_is_open:
+        plan = msgspec.structs.replace(plan, kind=kind_of_files(files, plan.columns))
+    return {"kind": plan.kind, "counts": Build(plan, folder, scratch, strict, progress).from_files(files)}
 
 
 def publish(
@@ -113,8 +118,13 @@ def _already_installed(home: Home, plan: Plan, progress: Progress) -> Dataset | 
             checksums.get(signature(given)) or (given.sha256 if given.is_remote else sha256(Path(given.location)))
             for given in plan.inputs
         }
-        is_same_kind = plan.kind == manifest.kind or bool(manifest.packed_from)
+        kinds = TABLE_KINDS if plan.kind_is_open else (plan.kind,)
+        is_same_kind = manifest.kind in kinds or bool(manifest.packed_from)
         if wanted == {source.sha256 for source in manifest.sources} and is_same_kind:
+            if plan.columns and plan.columns != manifest.columns:
+                raise InputError(
+                    f"{plan.reference} is already installed with other --columns: add --force to replace it"
+                )
             progress.note(f"{plan.reference} is already installed.")
             return dataset
         if not (plan.sample and manifest.sample):  # else it is the sample of another release
