@@ -40,3 +40,23 @@ class QuerySyntaxError(QueryError):
 
     def __str__(self) -> str:
         return f"syntax error at line {self.line}, column {self.column}: {self.reason}"
+
+
+class FormatError(QueryError):
+    """A result that no format among those asked for can hold."""
+
+
+class TimeLimitError(QueryError):
+    """Work that was stopped at its time limit."""
+
+
+class MemoryLimitError(QueryError):
+    """Work that was stopped at the memory cap."""
+
+
+class BusyError(KBoxError):
+    """A request that found too many others ahead of it."""
+
+
+class WorkerError(KBoxError):
+    """Work that failed through no fault of the request, or whose process died."""

@@ -1,7 +1,22 @@
 import json
 
 import pytest
-from support import DBR
+from conftest import Kbox, serving
+from support import DBR, EX, turtle
+
+from kbox_lite import KBox
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    """With a time limit that no busy machine reaches."""
+    folder = tmp_path_factory.mktemp("api")
+    box = KBox(folder / "home")
+    box.install("demo")
+    (folder / "odd.ttl").write_text(turtle(':Zork rdfs:label "Zork" ; :madeBy :Infocom .'))
+    box.install("odd", folder / "odd.ttl")
+    with serving(Kbox(box.home.root), "--kb", "demo,odd", "--timeout", 60) as client:
+        yield client
 
 
 def test_the_api_answers_as_the_commands_do(service, demo_kbox):
@@ -20,6 +35,25 @@ def test_the_api_answers_as_the_commands_do(service, demo_kbox):
     assert service.get("/api/lookup", params={"text": "zurich"}).json() == command("lookup", "zurich")
     assert service.get("/api/describe", params={"entity": "Ulm"}).json() == command("describe", "Ulm")
     assert service.post("/api/labels", json={"iris": [DBR + "Ulm", "no iri"]}).json() == {DBR + "Ulm": "Ulm"}
+
+
+def test_a_request_chooses_its_datasets(service):
+    def entities(path="/api/rank", **choice):
+        answer = service.post(path, json={"text": "Chopin played Zork.", **choice}).text
+        return [name in answer for name in ('Chopin"', EX + "Zork")]
+
+    assert entities() == entities(kb="odd,demo") == [True, True]
+    assert entities(kb=["odd"]) == entities("/api/rank?kb=odd") == [False, True]
+    assert entities(kb="demo") == [True, False]
+    assert service.get("/api/describe?entity=Zork&kb=demo").status_code == 404
+    assert service.get("/api/describe?entity=Zork&kb=demo&kb=odd").json()["label"] == "Zork"
+    assert [each["name"] for each in service.get("/api/datasets?kb=odd").json()] == ["odd"]
+    assert "choose among demo@" in service.get("/api/lookup?text=Ulm&kb=absent").json()["detail"]
+
+
+def test_one_subject_takes_several_values(service):
+    scores = service.get("/api/score?subject=Lord Byron&predicate=profession&value=Poet&value=Chemist").json()
+    assert [each["value"] for each in scores] == ["Poet", "Chemist"]
 
 
 def test_datasets_are_listed_without_their_paths(service, tmp_path_factory):

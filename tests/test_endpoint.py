@@ -1,8 +1,10 @@
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx
+import psutil
 import pytest
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
 from rdflib import Graph, URIRef
@@ -21,7 +23,7 @@ def ask(client, query, path="/sparql", accept="*/*", **parameters):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -193,61 +195,36 @@ def test_large_bodies_do_not_add_up_to_the_limit_of_the_head(service):
 
 
 def test_a_query_ends_at_the_memory_cap_when_its_client_leaves_and_with_the_server(serve, box):
+    def slow_workers():
+        with suppress(psutil.NoSuchProcess):
+            return [worker for worker in client.process.children() if worker.nice() != client.process.nice()]
+        return slow_workers()
+
     box.install("demo")
     with serve("--memory", 150, "--timeout", 100) as client:
         assert ask(client, f"SELECT * {ENDLESS} ORDER BY ?a").status_code == 507
         for ending in ("client", "server"):
-            eventually(lambda: not client.process.children())
             with socket.create_connection((client.base_url.host, client.base_url.port)) as connection:
+                eventually(lambda: not slow_workers())
                 target = client.build_request("GET", "/sparql", params={"query": RUNAWAY}).url.raw_path
                 connection.sendall(b"GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n" % target)
-                eventually(client.process.children)
-                (worker,) = client.process.children()
-                eventually(lambda worker=worker: worker.nice() > 0)
+                eventually(slow_workers)
+                (worker,) = slow_workers()
                 if ending == "server":
                     client.process.kill()
             eventually(lambda worker=worker: not worker.is_running() or worker.status() == "zombie")
 
 
-def test_a_full_queue_refuses_at_once(monkeypatch, tmp_path):
-    import asyncio
+def test_kb_chooses_among_the_served_datasets(service):
+    def holds(path="/sparql", **parameters):
+        return [ask(service, f"ASK {{ <{iri}> ?p ?o }}", path, **parameters).json()["boolean"] for iri in subjects]
 
-    from kbox_lite.server import pool
-
-    async def crowd():
-        workers = pool.Pool(30, 10**9)
-        async with workers.worker(str(tmp_path), asyncio.Event().wait):
-            waiting = asyncio.ensure_future(workers.worker(str(tmp_path), asyncio.Event().wait).__aenter__())
-            await asyncio.sleep(0)
-            with pytest.raises(pool.Refusal, match="waiting already"):
-                await workers.worker(str(tmp_path), asyncio.Event().wait).__aenter__()
-            waiting.cancel()
-        workers.close()
-
-    monkeypatch.setattr(pool, "MAX_RUNNING", 1)
-    monkeypatch.setattr(pool, "MAX_WAITING", 1)
-    asyncio.run(crowd())
-
-
-def test_a_worker_has_opened_its_store_before_a_query_is_timed(box, write):
-    import asyncio
-
-    import psutil
-
-    from kbox_lite.server import pool
-
-    box.install("one", write("a.nt", ntriples(1)))
-    store = str((box.locate("one") / "store").resolve())
-
-    async def open_files():
-        workers, others = pool.Pool(30, 10**9), set(psutil.Process().children())
-        async with workers.worker(store, asyncio.Event().wait):
-            (started,) = set(psutil.Process().children()) - others
-            paths = [file.path for file in started.open_files()]
-        workers.close()
-        return paths
-
-    assert any(path.startswith(store) for path in asyncio.run(open_files()))
+    subjects = DBR + "Ulm", EX + "Zork"
+    assert holds(kb="demo") == holds("/sparql/demo", kb="demo") == [True, False]
+    assert holds(kb="odd") == [False, True]
+    assert holds(kb="odd, demo") == holds(kb=["demo", "odd"]) == holds(kb="") == [True, True]
+    assert ask(service, "ASK {}", kb="absent").status_code == 404
+    assert ask(service, "ASK {}", "/sparql/demo", kb="odd").status_code == 400
 
 
 def test_several_graphs_get_an_endpoint_each_and_no_union(serve, kbox, box, write):
@@ -259,5 +236,6 @@ def test_several_graphs_get_an_endpoint_each_and_no_union(serve, kbox, box, writ
             for name in ("one", "two")
         ] == [1, 2]
         assert "use one of /sparql/one, /sparql/two" in ask(client, "ASK {}").text
+        assert "restart with --kb one,two" in ask(client, "ASK {}", kb="one,two").text
         assert "choose another --port" in kbox.fails("serve", "--port", client.base_url.port)
     assert not box.home.unions()

@@ -18,8 +18,8 @@ def serve(
     ] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8080,
-    timeout: Annotated[float, typer.Option(min=0.1, metavar="S", help="The longest that a query may run.")] = 30,
-    memory: Annotated[int, typer.Option(min=50, metavar="MB", help="For all running queries together.")] = 4000,
+    timeout: Annotated[float, typer.Option(min=0.1, metavar="S", help="The longest that a request may run.")] = 30,
+    memory: Annotated[int, typer.Option(min=50, metavar="MB", help="For all running requests together.")] = 4000,
     cors: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="Let this site's pages call us.")] = None,
     allow_host: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Another name that we go by.")] = None,
     format: ReportOption = ReportFormat.TEXT,
@@ -27,14 +27,15 @@ def serve(
 ) -> None:
     """Serve a SPARQL endpoint, a JSON API and a web page."""
     from kbox_lite.server import app
-    from kbox_lite.server.pool import Pool
+    from kbox_lite.service.pool import Limits
+    from kbox_lite.service.service import Service
 
     with KBox(home).open(*dataset_names(kb), progress=ConsoleProgress()) as graph, _listener(host, port) as listener:
         address, port = listener.getsockname()[:2]
         is_private = ipaddress.ip_address(address).is_loopback
         names = [host, *(allow_host or ()), *(() if is_private else (socket.gethostname(),))]
-        served = app.endpoints(graph, combined=bool(kb))
-        service = app.service(graph, served, Pool(timeout, memory * 1_000_000), names, cors or ())
+        service = Service(graph, Limits(timeout, memory * 1_000_000), combined=bool(kb))
+        served, application = app.endpoints(service), app.application(service, names, cors or ())
         url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         if not is_private:
             say(f"Anyone who can reach {host} on port {port} can read all of these datasets, with no password.")
@@ -43,7 +44,7 @@ def serve(
             say(f"  {url}{path}")
         if format is ReportFormat.JSON:
             write_json({"url": url, "endpoints": [url + path for path in served]})
-        app.run(service, listener)
+        app.run(application, listener)
 
 
 def _listener(host: str, port: int) -> socket.socket:

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import msgspec
-from pyoxigraph import QueryBoolean
 
 from kbox_lite.dataset import Dataset
 from kbox_lite.errors import NotFoundError
@@ -13,13 +12,14 @@ from kbox_lite.graph import entities, texts
 from kbox_lite.graph.entities import Entity, Match
 from kbox_lite.graph.reader import Reader
 from kbox_lite.graph.results import Rows
-from kbox_lite.graph.sparql import Evaluation, check_syntax, evaluate
 from kbox_lite.manifest import Kind
 from kbox_lite.sentences import Passage
+from kbox_lite.sparql import engine
 
 if TYPE_CHECKING:
     from kbox_lite.graph.vectors import Vectors
     from kbox_lite.hits import HitIndex
+    from kbox_lite.sparql.timed import TimedQueries
 
 
 class Statement(msgspec.Struct, frozen=True):
@@ -59,19 +59,31 @@ class Graph(Reader):
         self.close()
 
     def close(self) -> None:
+        if timed := self.__dict__.pop("_timed", None):
+            timed.close()
         for dataset in (*self.datasets, *filter(None, [self.__dict__.pop("queried", None)])):
             dataset.close()
 
-    def query(self, sparql: str) -> Rows | bool:
-        """Rows for SELECT, CONSTRUCT and DESCRIBE, and a bool for ASK."""
-        results = self.evaluate(sparql)
-        return bool(results) if isinstance(results, QueryBoolean) else Rows(results)
+    def only(self, ids: Iterable[str]) -> "Graph":
+        """A view of some of the datasets, which stay this graph's to close."""
+        datasets = {dataset.id: dataset for dataset in self.datasets}
+        return Graph([datasets[each] for each in ids], self._combine)
 
-    def evaluate(self, sparql: str) -> Evaluation:
-        """pyoxigraph's own results, which serialise themselves in the W3C formats."""
+    def query(self, sparql: str, *, timeout: float | None = None) -> Rows | bool:
+        """Rows for SELECT, CONSTRUCT and DESCRIBE, and a bool for ASK. Past `timeout` seconds, a `TimeLimitError`."""
+        return self.evaluate(sparql, timeout=timeout).rows()
+
+    def evaluate(self, sparql: str, *, timeout: float | None = None) -> engine.Results:
+        """As `query`, but the results can also be written in the W3C's formats."""
         if len(self.datasets) > 1 and "queried" not in self.__dict__:
-            check_syntax(sparql)  # before a union is built for it
-        return evaluate(self.queried.store, sparql)
+            engine.check_syntax(sparql)  # before a union is built for it
+        return engine.run(self.queried, sparql) if timeout is None else self._timed.run(sparql, timeout)
+
+    @cached_property
+    def _timed(self) -> "TimedQueries":
+        from kbox_lite.sparql.timed import TimedQueries
+
+        return TimedQueries(self.queried)
 
     @cached_property
     def queried(self) -> Dataset:

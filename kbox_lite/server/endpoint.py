@@ -3,16 +3,18 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from urllib.parse import parse_qs
 
 from pyoxigraph import RdfFormat, parse, serialize
 from starlette.types import Receive, Scope, Send
 
+from kbox_lite.dataset import Dataset
+from kbox_lite.errors import KBoxError, QuerySyntaxError
+from kbox_lite.server.failures import Refusal, WhileConnected, status_of
 from kbox_lite.server.guard import read_body, respond
 from kbox_lite.server.negotiation import SOLUTIONS, TRIPLES, negotiate
-from kbox_lite.server.pool import Pool, Refusal
-from kbox_lite.server.worker import LAST, Job
+from kbox_lite.service.queries import Query
+from kbox_lite.service.service import Service
 
 _CUT_SHORT = b'\n\n"<!\0 THIS RESULT IS INCOMPLETE: '  # no result format can parse it
 _DESCRIPTION = """
@@ -29,42 +31,51 @@ class CutShort(Exception):
 
 
 class Endpoint:
-    """`stores` has a store's folder for each path."""
+    """`served` has a dataset for each path."""
 
-    def __init__(self, stores: Mapping[str, str], pool: Pool) -> None:
-        self._stores, self._pool = stores, pool
+    def __init__(self, service: Service, served: Mapping[str, Dataset]) -> None:
+        self._service, self._served = service, served
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             path, headers = scope["path"].rstrip("/"), dict(scope["headers"])
-            if path not in self._stores:
-                raise Refusal(404, f"there is no endpoint here: use one of {', '.join(self._stores)}")
             parameters = await _parameters(scope, headers, receive)
+            dataset = self._dataset(path, parameters.pop("kb", []))
             address = f"{scope['scheme']}://{headers[b'host'].decode('latin-1')}{path}"
             accept = headers.get(b"accept", b"").decode("latin-1")
             if not parameters and scope["method"] != "POST":
                 await _describe(address, accept, send)
             else:
-                await self._answer(_job(self._stores[path], parameters, address, accept), receive, send)
-        except Refusal as refusal:
-            await respond(send, refusal.status, f"{refusal}\n".encode())
+                with WhileConnected(receive):
+                    await self._answer(dataset, _query(parameters, address, accept), send)
+        except KBoxError as error:
+            pointer = f"{error.pointer}\n" if isinstance(error, QuerySyntaxError) else ""
+            await respond(send, status_of(error), f"{error}\n{pointer}".encode())
 
-    async def _answer(self, job: Job, receive: Receive, send: Send) -> None:
-        async with self._pool.worker(job.store, partial(_disconnection, receive)) as worker:
-            worker.submit(job)
-            (_, media_type), (kind, data) = await worker.frame(), await worker.frame()
-            if kind == LAST:
-                await respond(send, 200, data, media_type.decode())
+    def _dataset(self, path: str, kb: list[str]) -> Dataset:
+        if path == "/sparql" and any(kb):
+            return self._service.queried(kb)
+        if path not in self._served:
+            raise Refusal(404, f"there is no endpoint here: use one of {', '.join(self._served)}")
+        if any(kb) and self._service.queried(kb) is not self._served[path]:
+            raise Refusal(400, "the path and kb name different datasets: give kb to /sparql")
+        return self._served[path]
+
+    async def _answer(self, dataset: Dataset, query: Query, send: Send) -> None:
+        async with self._service.query(dataset, query) as worker:
+            data, exchange = await worker.read(), worker.exchange
+            if exchange.is_done:
+                await respond(send, 200, data, exchange.value)
                 return
             try:
                 # The worker's own limit does not stop a client that will not read.
-                async with asyncio.timeout(self._pool.seconds + 1):
-                    await respond(send, 200, data, media_type.decode(), more=True)
-                    while kind != LAST:
-                        kind, data = await worker.frame()
-                        await send({"type": "http.response.body", "body": data, "more_body": kind != LAST})
+                async with asyncio.timeout(self._service.limits.seconds + 1):
+                    await respond(send, 200, data, exchange.value, more=True)
+                    while not exchange.is_done:
+                        data = await worker.read()
+                        await send({"type": "http.response.body", "body": data, "more_body": not exchange.is_done})
                 return
-            except (Refusal, TimeoutError) as error:
+            except (KBoxError, TimeoutError) as error:
                 reason = str(error) or "the client did not read it in time"
         with suppress(TimeoutError):
             last_words = {"type": "http.response.body", "body": _CUT_SHORT + reason.encode(), "more_body": True}
@@ -102,7 +113,7 @@ def _form(encoded: bytes) -> dict[str, list[str]]:
     return parse_qs(encoded.decode(), keep_blank_values=True, errors="strict")
 
 
-def _job(store: str, parameters: dict[str, list[str]], address: str, accept: str) -> Job:
+def _query(parameters: dict[str, list[str]], address: str, accept: str) -> Query:
     if "update" in parameters:
         raise Refusal(403, "installed datasets are read-only, so updates are refused")
     if len(queries := parameters.get("query", [])) != 1:
@@ -110,7 +121,7 @@ def _job(store: str, parameters: dict[str, list[str]], address: str, accept: str
     default, named = (
         list(dict.fromkeys(filter(None, parameters.get(f"{kind}-graph-uri", ())))) for kind in ("default", "named")
     )
-    return Job(store, queries[0], address, default, named, negotiate(accept, SOLUTIONS), negotiate(accept, TRIPLES))
+    return Query(queries[0], negotiate(accept, SOLUTIONS), negotiate(accept, TRIPLES), address, default, named)
 
 
 async def _describe(address: str, accept: str, send: Send) -> None:
@@ -118,8 +129,3 @@ async def _describe(address: str, accept: str, send: Send) -> None:
         raise Refusal(406, "without a query, this gives a service description, in RDF")
     triples = (quad.triple for quad in parse(_DESCRIPTION, RdfFormat.TURTLE, base_iri=address))
     await respond(send, 200, serialize(triples, format=RdfFormat.from_media_type(media_type)) or b"", media_type)
-
-
-async def _disconnection(receive: Receive) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass

@@ -1,0 +1,128 @@
+"""All that the service does beside SPARQL. An operation is its arguments, with their bounds, and a `run`."""
+
+from abc import abstractmethod
+from typing import Annotated, Generic, Literal, TypeVar
+
+import msgspec
+from pydantic import BaseModel, BeforeValidator, Field
+
+from kbox_lite.graph import Description, Match
+from kbox_lite.inventory import describe_installed
+from kbox_lite.manifest import Kind
+from kbox_lite.service.models import Models
+from kbox_lite.terms import as_iri
+from ranker import Ranking
+from scorers import Score
+
+MAX_TRIPLES = 10_000
+_MAX_CHARACTERS = 2 << 20
+
+Result = TypeVar("Result")
+Objective = Literal["closest", "within-2"]
+Text = Annotated[str, Field(min_length=1, max_length=2000)]
+Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
+
+
+class Operation(BaseModel, Generic[Result], str_max_length=_MAX_CHARACTERS):
+    """A length limit also makes pydantic refuse lone surrogates."""
+
+    kb: Names = Field([], max_length=100, description="The datasets to use. Default: all that are served.")
+
+    @abstractmethod
+    def run(self, models: Models) -> Result:
+        """In a worker."""
+
+
+class Rank(Operation[Ranking], extra="forbid"):
+    """The background facts that a text takes for granted."""
+
+    text: str
+    top: int = Field(10, ge=1, le=1000)
+    method: Literal["default", "paper", "baseline"] = "default"
+    candidates: list[tuple[str, str, str]] | None = None
+    explain: bool = False
+
+    def run(self, models: Models) -> Ranking:
+        return models.ranker(self.method).analyse(self.text, self.top, candidates=self.candidates, explain=self.explain)
+
+
+class _Scoring(Operation[list[Score]]):
+    method: str = "default"
+    objective: Objective = "closest"
+    explain: bool = False
+
+
+class ScoreTriples(_Scoring, extra="forbid"):
+    """A score from 0 to 7 for each triple."""
+
+    triples: list[tuple[str, str, str]] = Field(max_length=MAX_TRIPLES, description="Subject, predicate and value")
+
+    def run(self, models: Models) -> list[Score]:
+        return models.scorer(self.method, objective=self.objective).score(self.triples, explain=self.explain)
+
+
+class ScoreSubject(_Scoring):
+    """Scores for one subject's values, or for those that the sources suggest."""
+
+    subject: Text
+    predicate: Text
+    value: list[str] = []
+
+    def run(self, models: Models) -> list[Score]:
+        scorer = models.scorer(self.method, objective=self.objective)
+        if self.value:
+            return scorer.score([(self.subject, self.predicate, each) for each in self.value], explain=self.explain)
+        return scorer.rank(self.subject, self.predicate, explain=self.explain)
+
+
+class Lookup(Operation[list[Match]]):
+    """Entities by name or alias, or near misses."""
+
+    text: Text
+    limit: int = Field(10, ge=1, le=1000)
+
+    def run(self, models: Models) -> list[Match]:
+        return models.graph.lookup(self.text, self.limit)
+
+
+class Describe(Operation[Description]):
+    """An entity's facts, labels and entailed types."""
+
+    entity: Text
+
+    def run(self, models: Models) -> Description:
+        return models.graph.describe(self.entity)
+
+
+class Labels(Operation[dict[str, str]], extra="forbid"):
+    """A label for each IRI."""
+
+    iris: list[str] = Field(max_length=MAX_TRIPLES)
+
+    def run(self, models: Models) -> dict[str, str]:
+        return models.graph.labels(iri for iri in self.iris if as_iri(f"<{iri}>"))
+
+
+class Served(msgspec.Struct):
+    """A dataset, without where it lies on this machine."""
+
+    name: str
+    version: str
+    kind: Kind
+    description: str
+    licence: str
+    homepage: str | None
+    disk_bytes: int
+    triples: int
+    sentences: int
+    vectors: int
+    top_classes: dict[str, int]
+    top_predicates: dict[str, int]
+
+
+class Datasets(Operation[list[Served]]):
+    """The datasets that are served."""
+
+    def run(self, models: Models) -> list[Served]:
+        infos = map(describe_installed, models.graph.datasets)
+        return [msgspec.convert(info, Served, from_attributes=True) for info in infos]

@@ -1,0 +1,1 @@
+"""Answering SPARQL. `engine` is the one way in."""
