@@ -39,8 +39,8 @@ def test_the_api_answers_as_the_commands_do(service, demo_kbox):
 
 def test_a_request_chooses_its_datasets(service):
     def entities(path="/api/rank", **choice):
-        answer = service.post(path, json={"text": "Chopin played Zork.", **choice}).text
-        return [name in answer for name in ('Chopin"', EX + "Zork")]
+        answer = service.post(path, json={"text": "Warsaw lies in Poland, far from Zork.", **choice}).text
+        return [name in answer for name in (DBR + "Poland", EX + "Zork")]
 
     assert entities() == entities(kb="odd,demo") == [True, True]
     assert entities(kb=["odd"]) == entities("/api/rank?kb=odd") == [False, True]

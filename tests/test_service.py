@@ -58,6 +58,10 @@ def test_a_timeout_changes_no_result(graph_of):
             timed, plain = graph.query(query, timeout=60), graph.query(query)
             assert (timed.columns, list(map(tuple, timed))) == (plain.columns, list(map(tuple, plain)))
         assert graph.query(f"ASK {{ <{EX}none> ?p ?o }}", timeout=60) is False
+
+
+def test_a_timed_query_reports_bad_input(demo_box):
+    with demo_box.open("demo") as graph:
         with pytest.raises(QuerySyntaxError, match="line 2"):
             graph.query("SELECT *\n{ ?s }", timeout=60)
         with pytest.raises(InputError, match="above 0"):

@@ -57,9 +57,8 @@ class Pool:
         self._is_closed = True
         for task in self._tasks:
             task.cancel()
-        for worker in (*self._idle, *(run.worker for run in self._runs)):
-            worker.discard()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        workers = [*self._idle, *(run.worker for run in self._runs)]
+        await asyncio.gather(*self._tasks, *(worker.end() for worker in workers), return_exceptions=True)
 
     @asynccontextmanager
     async def run(self, job: Job) -> AsyncIterator[Worker]:

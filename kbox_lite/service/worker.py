@@ -69,10 +69,16 @@ class Worker:
 
     def stop(self, reason: KBoxError) -> None:
         self.stopped_by, self.is_reusable = self.stopped_by or reason, False
-        with suppress(ProcessLookupError):
-            self._process.kill()
+        if self._process.returncode is None:
+            with suppress(psutil.Error):  # asyncio's own `kill` may reap the process under its watcher, which complains
+                psutil.Process(self._process.pid).kill()
 
     def discard(self) -> None:
         self.stop(WorkerError("the work was stopped"))
         self.exchange.close()
-        self._process._transport.close()  # type: ignore[attr-defined]  # else unread output keeps its pipe open
+        self._input.close()
+        self._output._transport.close()  # type: ignore[attr-defined]  # else unread output keeps its pipe open
+
+    async def end(self) -> None:
+        self.discard()
+        await self._process.wait()
