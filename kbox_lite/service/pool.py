@@ -139,7 +139,7 @@ class Pool:
         return worker
 
     def _offer(self, worker: Worker) -> None:
-        if self._is_closed or not worker.is_reusable or len(self._idle) > self._staffing.quick * 3 // 2:
+        if self._is_closed or not worker.is_reusable or len(self._idle) >= self._staffing.quick * 3 // 2:
             worker.discard()
             self.replenish()
         elif self._takers:

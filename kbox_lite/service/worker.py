@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import suppress
+from functools import cached_property
 
 import psutil
 
@@ -35,6 +36,10 @@ class Worker:
             raise
         return worker
 
+    @cached_property
+    def _handle(self) -> psutil.Process:
+        return psutil.Process(self._process.pid)
+
     @property
     def is_alive(self) -> bool:
         return self._process.returncode is None and not self._output.at_eof()
@@ -58,20 +63,20 @@ class Worker:
 
     def memory(self) -> int:
         with suppress(psutil.Error):
-            return int(psutil.Process(self._process.pid).memory_info().rss)
+            return int(self._handle.memory_info().rss)
         return 0
 
     def give_way(self) -> None:
         """A priority cannot be raised again, so this worker will not be used again."""
         self.is_reusable = False
         with suppress(psutil.Error):
-            psutil.Process(self._process.pid).nice(19 if sys.platform != "win32" else psutil.IDLE_PRIORITY_CLASS)
+            self._handle.nice(19 if sys.platform != "win32" else psutil.IDLE_PRIORITY_CLASS)
 
     def stop(self, reason: KBoxError) -> None:
         self.stopped_by, self.is_reusable = self.stopped_by or reason, False
         if self._process.returncode is None:
             with suppress(psutil.Error):  # asyncio's own `kill` may reap the process under its watcher, which complains
-                psutil.Process(self._process.pid).kill()
+                self._handle.kill()
 
     def discard(self) -> None:
         self.stop(WorkerError("the work was stopped"))
