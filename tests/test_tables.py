@@ -112,7 +112,7 @@ def test_triples_come_from_the_right_columns(box, write, text, columns, value):
         "Source,Target,Type,Label\nIda,Jo,Directed,hired\n",
         "Tier,Art,Halter\nRex,Hund,Ida\nMia,Katze,Jo\n",
         "Ida,hired,Jo,0.9\nJo,met,Al,0.4\n",
-        "Ida,hired,Jo,Often\nJo,met,Al,Once\n",
+        "Ida,hired,Jo,Often\nJo,met,Al,once\n",
     ],
 )
 def test_an_ambiguous_table_is_not_installed(box, write, text):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -33,7 +34,7 @@ FIELDS = (
     Field("count", "count|frequency|freq", optional=True),
     Field("confidence", "confidence|conf", optional=True),
 )
-_NUMBER = re.compile(r"[0-9][0-9.,' \xa0\u202f]*(?:[Ee][-+]?[0-9]+)?%?")
+_NUMBER = re.compile(r"\d[\d.．,' \xa0\u202f]*(?:[Ee][-+]?[0-9]+)?%?")
 _CONFIDENCE = re.compile(r"([0-9]+(?:[.,][0-9]+)?(?:[Ee][-+]?[0-9]{1,2})?) ?(%?)")
 _NAME = re.compile(r"(?:[Tt]he )?[^\Wa-z_\d][\w.'’&-]*(?: (?:(?:of|de|van|von|al|the|and) )*[^\Wa-z_][\w.'’&-]*)*")
 # What cannot be understood away from its document.
@@ -121,7 +122,7 @@ def is_reverb(cells: list[str]) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _merit(count: str = "", confidence: str = "") -> float:
-    match = _CONFIDENCE.fullmatch(confidence)
+    match = _CONFIDENCE.fullmatch(unicodedata.normalize("NFKC", confidence))
     chance = float(match[1].replace(",", ".")) if match else 0.8
     chance = min(chance / 100, 1) if chance > 1 or (match and match[2]) else chance
     return chance * min(_STRAY * (1 + math.log(count_in(count) or 1) / 2), 1)

@@ -25,6 +25,7 @@ _MAYBE_RDF = {*RDF_SUFFIXES, *LOOSE_SUFFIXES, ".zip", ".tar", ".tgz"} - {".json"
 _OWN_DATA = Entry(Kind.RDF, "not stated", LOCAL_VERSION, {LOCAL_VERSION: Release()})
 # Bytes on disk for each byte of input, as measured on DBpedia and YAGO.
 _GROWTH_OF_PACKED, _GROWTH_OF_PLAIN = 18, 1.7
+_GROWTH_OF_SPREADSHEET = 24  # a few bytes of a cell become a triple
 
 
 class Input(msgspec.Struct, frozen=True):
@@ -234,6 +235,8 @@ def _disk_estimate(inputs: list[Input], kind: Kind) -> int | None:
         is_packed = last_suffix != suffix(found.name) or last_suffix in (".zip", ".tgz", ".tbz2", ".txz")
         if kind in (Kind.FILES, Kind.VECTORS) or last_suffix == ".kbox":
             total += found.bytes * (1 + (is_packed or last_suffix == ".kbox"))
+        elif kind is not Kind.CONCEPTS and suffix(found.name) in (".csv", *WORKBOOK_SUFFIXES):
+            total += found.bytes * _GROWTH_OF_SPREADSHEET
         else:
             total += found.bytes * (_GROWTH_OF_PACKED if is_packed else _GROWTH_OF_PLAIN)
     return int(total) + 1_000_000

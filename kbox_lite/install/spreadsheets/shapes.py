@@ -100,8 +100,8 @@ def header_of(table: Table) -> Row | None:
     below = [row.cells for row in table.top if row.line > header.line and row.cells != header.cells]
     repeats = (one and one == other for cells in below for one, other in zip(header.cells, cells, strict=False))
     # Headings are written alike, so a mixture of cases that the next rows share is data.
-    cases = {tuple(cell[:1].islower() for cell in cells) for cells in (header.cells, *below[:5])}
-    is_like_data = len(cases) == 1 and len(set(min(cases))) > 1 and not table.seems_headed()
+    cases = {frozenset(cell[:1].islower() for cell in column) for column in zip(header.cells, *below[:5], strict=False)}
+    is_like_data = {frozenset([True]), frozenset([False])} <= cases and not table.seems_headed()
     return None if is_like_data or any(repeats) else header
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from kbox_lite.errors import InputError
@@ -34,7 +34,7 @@ def read_members_or_sheets(file: Arrival, report: Report, read: Callable[[Member
                 raise InputError(f"cannot read the workbook {name} ({error}): save it as CSV (UTF-8)") from error
 
 
-def _line(values: list[object]) -> bytes:
+def _line(values: Sequence[object]) -> bytes:
     csv.writer(line := io.StringIO()).writerow(map(_text, values))
     return line.getvalue().encode()
 
