@@ -9,16 +9,15 @@ from enum import StrEnum
 from typing import Annotated
 
 import typer
-from pyoxigraph import Literal, NamedNode, QuadParser, QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
+from pyoxigraph import Literal, NamedNode, QueryResultsFormat, RdfFormat
 
 from kbox_lite import KBox
 from kbox_lite.cli.options import HomeOption, dataset_names, stop_at_once
 from kbox_lite.cli.output import say, write_table
 from kbox_lite.cli.progress import ConsoleProgress
 from kbox_lite.errors import InputError
-from kbox_lite.graph.results import Rows, plain
-from kbox_lite.graph.serializing import write_results
-from kbox_lite.graph.sparql import Evaluation, check_syntax, evaluate
+from kbox_lite.graph.results import plain
+from kbox_lite.sparql import engine
 from kbox_lite.streams import read_text
 from kbox_lite.terms import compact
 
@@ -72,17 +71,17 @@ def sparql(
 
         text = _query_text(query)
         with _time_limit(timeout), query_server(server, text) as results:
-            _write(results, format)
+            _write(engine.Results(results), format)
         return
     box = KBox(home)
     with box.open(*dataset_names(kb), progress=ConsoleProgress()) if kb else box.open_only_graph() as graph:
         text = _query_text(query)
         if len(graph.datasets) > 1:
             with _time_limit(timeout):
-                check_syntax(text)
-        store = graph.queried.store  # building a union is not the query's time
+                engine.check_syntax(text)
+        engine.prepare(graph.queried)  # building a union is not the query's time
         with _time_limit(timeout):
-            _write(evaluate(store, text), format)
+            _write(engine.run(graph.queried, text), format)
 
 
 @contextmanager
@@ -102,7 +101,7 @@ def _time_limit(seconds: float | None) -> Iterator[None]:
         timer.cancel()
 
 
-def _write(results: Evaluation | QuadParser, format: ResultFormat | None) -> None:
+def _write(results: engine.Results, format: ResultFormat | None) -> None:
     if format is ResultFormat.TABLE or (format is None and sys.stdout.isatty()):
         _write_table(results)
     else:
@@ -118,22 +117,21 @@ def _query_text(given: str) -> str:
     return given
 
 
-def _serialize(results: Evaluation | QuadParser, format: ResultFormat | None) -> None:
-    offered = _FOR_TRIPLES if isinstance(results, QueryTriples | QuadParser) else _FOR_SOLUTIONS
+def _serialize(results: engine.Results, format: ResultFormat | None) -> None:
+    offered = _FOR_TRIPLES if results.has_triples else _FOR_SOLUTIONS
     format = format or next(iter(offered))
     if format not in offered:
         raise InputError(f"this kind of query has no {format} format: choose table, {', '.join(offered)}")
     sys.stdout.flush()
-    write_results(results, sys.stdout.buffer, offered[format])
-    if format in (ResultFormat.JSON, ResultFormat.XML) or isinstance(results, QueryBoolean):
+    results.write(sys.stdout.buffer, offered[format])
+    if format in (ResultFormat.JSON, ResultFormat.XML) or results.is_boolean:
         print()
 
 
-def _write_table(results: Evaluation | QuadParser) -> None:
-    if isinstance(results, QueryBoolean):
-        print(str(bool(results)).lower())
+def _write_table(results: engine.Results) -> None:
+    if isinstance(rows := results.rows(), bool):
+        print(str(rows).lower())
         return
-    rows = Rows(results)
     write_table(rows.columns, ([_readable(term) for term in row] for row in rows))
 
 
