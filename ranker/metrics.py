@@ -1,4 +1,4 @@
-"""MAP, P@N and nDCG@N, by ir-measures, and TREC's formats. There, a fact's id is its three terms joined by `|`."""
+"""MAP, P@N and nDCG@N, against judgements, and TREC's formats. There, a fact's id is its terms joined by `|`."""
 
 import re
 from collections import defaultdict
@@ -15,6 +15,7 @@ from kbox_lite.rows import Columns, Field, Table, bad_row, heading_key, read_lin
 from kbox_lite.streams import input_name, read_text
 from kbox_lite.terms import as_iri, title
 from ranker.batch import Outcome
+from ranker.measures import means
 
 _FIELDS = (
     Field("document", "doc(?:ument)?(?: id)?|query(?: id)?|qid", "id"),
@@ -91,8 +92,6 @@ def evaluate(
     note: Callable[[str], None] = lambda message: None,
 ) -> dict[str, float]:
     """Means over the judged documents. A grade of 1 or more is relevant, and an unjudged fact is not."""
-    from ir_measures import AP, P, calc_aggregate, nDCG
-
     name, rankings = input_name(judgements), _run(run)
     judged, unmatched = defaultdict[str, dict[Terms, _Judgement]](dict), []
     for each in _judgements(judgements, columns):
@@ -116,9 +115,7 @@ def evaluate(
         )
     grades = {key: {repr(fact): each.grade for fact, each in facts.items()} for key, facts in judged.items()}
     scores = {key: {repr(fact): score for fact, score in rankings[key].scores.items()} for key in judged}
-    measures = {"MAP": AP, f"P@{top}": P @ top, f"nDCG@{top}": nDCG @ top}
-    means = calc_aggregate(list(measures.values()), grades, scores)
-    rounded = {name: round(means[measure], 4) for name, measure in measures.items()}
+    rounded = {name: round(mean, 4) for name, mean in means(grades, scores, top).items()}
     return {"documents": len(grades), **rounded, "unmatched": len(unmatched)}
 
 

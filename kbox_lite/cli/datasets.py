@@ -55,6 +55,8 @@ def install(
         for required in box.requirements(plan):
             print(f"Would first install {required}")
         print(f"Would install {plan}")
+        if plan.description:
+            print(plan.description)
         for given in inputs:
             print(f"  {given.location}")
 

@@ -122,7 +122,7 @@ def make_plan(
         kind=settled_kind,
         kind_is_open=settled_kind is Kind.TRIPLES and kind is None and entry is _OWN_DATA,
         columns=list(columns),
-        description=entry.description,
+        description=entry.describe(release),
         licence=entry.licence,
         homepage=entry.homepage,
         sample=entry.sample and not locations,

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 from kbox_lite.install.arrival import Arrival, ArrivingFile
@@ -21,7 +22,7 @@ _HEADER_BYTES = 4
 @contextmanager
 def open_reported(arrival: Arrival, report: Report) -> Iterator[Stream]:
     with arrival.open() as file, reading(arrival.input.name):
-        is_bzip2 = BZIP2.match(file.read_at(0, 10))
+        is_bzip2 = BZIP2.match(file.read_at(0, 10)) and find_spec("indexed_bzip2")  # Windows on Arm has none
         with (_ParallelBzip2 if is_bzip2 else _Reported)(file, report) as raw:
             yield buffered(raw)
 
