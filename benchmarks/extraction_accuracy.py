@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from kbox_lite.extraction import extract
-from kbox_lite.text import words
+from kbox_lite.text.tokens import words
 
 
 def bags(relation, first="", *rest):

@@ -12,10 +12,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from kbox_lite import parallel
-from kbox_lite.machine import cores
-from kbox_lite.streams import replacing
-from kbox_lite.terms import PREFIXES
+from kbox_lite.rdf.terms import PREFIXES
+from kbox_lite.system import processes
+from kbox_lite.system.machine import cores
+from kbox_lite.system.streams import replacing
 
 TRIPLES_PER_ENTITY = 10
 _SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvwz" for vowel in "aeiou"]
@@ -89,7 +89,7 @@ def written(path: Path, lines: Iterable[str]) -> Path:
         lines = iter(lines)
         chunks = iter(lambda: "".join(islice(lines, 200_000)).encode(), b"")
         with replacing(path) as file:
-            file.writelines(parallel.run(lambda: bz2.compress, chunks, cores()))
+            file.writelines(processes.run(lambda: bz2.compress, chunks, cores()))
     return path
 
 

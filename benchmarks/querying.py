@@ -9,7 +9,7 @@ from generated import Made, iri, name
 from measure import Run, call, kbox, python, report, served
 
 from kbox_lite import KBox
-from kbox_lite.dataset import STORE
+from kbox_lite.storage.dataset import STORE
 from ranker import Ranker
 from scorers import TripleScorer
 

@@ -18,8 +18,10 @@ from sklearn.linear_model import LogisticRegression
 
 from kbox_lite import KBox
 from kbox_lite.documents import read_documents
-from ranker import Ranker, given, weights
-from ranker.neighbours import node_of_iri
+from ranker import Ranker
+from ranker.candidates import supplied
+from ranker.candidates.neighbours import node_of_iri
+from ranker.model import weights
 
 FOLDS = 5
 RAREST_WORD = 2  # documents; rarer features would only learn their one document
@@ -71,7 +73,7 @@ def main(wikinews, dynes, runs, kb, save):
         (query.id, features, grades[query.id, predicate, value])
         for query, reading in readings["dynes"]
         for (_, predicate, value), features in zip(
-            query.candidates, given.describe(graph, reading, query.candidates), strict=True
+            query.candidates, supplied.describe(graph, reading, query.candidates), strict=True
         )
     ]
     named = salience_examples(ranker, news, salience)["named"]

@@ -9,8 +9,8 @@ from measure import Run, call, kbox, report
 
 from kbox_lite import KBox
 from kbox_lite.documents import read_documents
-from kbox_lite.terms import sparql_terms, title
-from kbox_lite.text import content_words
+from kbox_lite.rdf.terms import sparql_terms, title
+from kbox_lite.text.tokens import content_words
 from ranker import Ranker
 
 ARTICLES, SAMPLED_PAIRS = 10, 300

@@ -11,8 +11,8 @@ from statistics import fmean
 
 from kbox_lite import KBox
 from scorers import read_labels
+from scorers.catsear.super_classifier import MODULES
 from scorers.evaluation import evaluate, evaluate_folds
-from scorers.super_classifier import MODULES
 from scorers.training import Trainer
 
 SEEDS = range(5)

@@ -8,12 +8,12 @@ from gensim.models import KeyedVectors
 from measure import Run, call, kbox, report
 
 from kbox_lite import KBox
-from kbox_lite.dataset import VECTORS
-from kbox_lite.manifest import Kind
-from kbox_lite.terms import PREFIXES, phrase_iri, sparql_terms
-from kbox_lite.text import stem_set, words
+from kbox_lite.rdf.terms import PREFIXES, phrase_iri, sparql_terms
+from kbox_lite.storage.dataset import VECTORS
+from kbox_lite.storage.manifest import Kind
+from kbox_lite.text.tokens import stem_set, words
+from scorers.evidence.relations import relation
 from scorers.inputs import read_pairs
-from scorers.relations import relation
 
 SAMPLE = 1000
 VALUE_LISTS = {"profession": "professions", "nationality": "nationalities"}

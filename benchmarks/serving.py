@@ -12,8 +12,8 @@ import uvloop
 from measure import KBOX, OXIGRAPH, server
 
 from kbox_lite import KBox
-from kbox_lite.dataset import STORE
-from kbox_lite.terms import PREFIXES
+from kbox_lite.rdf.terms import PREFIXES
+from kbox_lite.storage.dataset import STORE
 
 CLIENTS, RUNAWAY_CLIENTS = 16, 4
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"

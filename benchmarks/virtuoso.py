@@ -11,7 +11,7 @@ import httpx
 from generated import Made, iri, name
 from measure import Run, call, free_port, heading, process, report, served, server, web_client
 
-from kbox_lite.terms import PREFIXES
+from kbox_lite.rdf.terms import PREFIXES
 
 _GRAPH = "urn:made"
 _SETTINGS = """

@@ -6,17 +6,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from kbox_lite import catalogues
-from kbox_lite.catalogue import Entry, Reference, read_catalogue
-from kbox_lite.catalogues import Catalogue
-from kbox_lite.dataset import FILES, RETIRED, Dataset
 from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.graph import Graph
-from kbox_lite.home import UNION, Home
-from kbox_lite.inventory import Info, Listing, describe_installed, listings
-from kbox_lite.manifest import Kind
+from kbox_lite.install import added_catalogues
+from kbox_lite.install.added_catalogues import Catalogue
+from kbox_lite.install.inventory import Info, Listing, describe_installed, listings
 from kbox_lite.progress import SILENT, Progress
-from kbox_lite.rows import Columns, column_list
+from kbox_lite.storage.catalogue import Entry, Reference, read_catalogue
+from kbox_lite.storage.dataset import FILES, RETIRED, Dataset
+from kbox_lite.storage.home import UNION, Home
+from kbox_lite.storage.manifest import Kind
+from kbox_lite.text.delimited import Columns, column_list
 
 if TYPE_CHECKING:
     from kbox_lite.install.plan import Plan
@@ -36,16 +36,16 @@ class KBox:
         return read_catalogue() | {name: entry for each in self.catalogues() for name, entry in each.entries.items()}
 
     def catalogues(self) -> list[Catalogue]:
-        return catalogues.added(self.home)
+        return added_catalogues.added(self.home)
 
     def add_catalogue(self, location: str | Path, name: str | None = None, *, override: bool = False) -> Catalogue:
         """Adds a `datasets.toml` by path or URL. It gets a name that is taken only with `override`."""
         self.__dict__.pop("catalogue", None)
-        return catalogues.add(self.home, read_catalogue(), str(location), name, override)
+        return added_catalogues.add(self.home, read_catalogue(), str(location), name, override)
 
     def remove_catalogue(self, name: str) -> None:
         self.__dict__.pop("catalogue", None)
-        catalogues.remove(self.home, name)
+        added_catalogues.remove(self.home, name)
 
     def plan(
         self, name: str, sources: Sources = (), *, kind: Kind | str | None = None, columns: Columns = None
@@ -119,7 +119,7 @@ class KBox:
         progress: Progress = SILENT,
     ) -> Dataset:
         """Trains Skip-Gram vectors on a corpus or on a graph's abstracts, and installs them as `SOURCE-vectors`."""
-        from kbox_lite.install.derived import embed
+        from kbox_lite.install.from_text import embed
 
         with self.open(source) as graph:
             (dataset,) = graph.datasets
@@ -130,7 +130,7 @@ class KBox:
         self, source: str, name: str | None = None, *, force: bool = False, progress: Progress = SILENT
     ) -> Dataset:
         """Finds is-a pairs in a corpus or in a graph's abstracts, and installs them as `SOURCE-concepts`."""
-        from kbox_lite.install.derived import derive_concepts
+        from kbox_lite.install.from_text import derive_concepts
 
         with self.open(source) as graph:
             (dataset,) = graph.datasets

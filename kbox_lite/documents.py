@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from kbox_lite.errors import InputError
-from kbox_lite.streams import Stream, files_under, input_name, open_input, suffix, text_lines, uncompressed_name
+from kbox_lite.system.streams import Stream, files_under, input_name, open_input, suffix, text_lines, uncompressed_name
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _MARKDOWN = (".md", ".markdown")

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import msgspec
 
-from kbox_lite import cluster
+from kbox_lite.batch import cluster
 from kbox_lite.documents import Document, Unreadable
 from kbox_lite.errors import InputError
 from ranker.pipeline import Ranker

@@ -5,14 +5,14 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from kbox_lite.countries import country_called
 from kbox_lite.extraction.tagger import is_common_word, is_name_word
 from kbox_lite.graph import Entity, Graph
-from kbox_lite.names import Name, NameKind, demonyms
-from kbox_lite.terms import PREFIXES
-from kbox_lite.text import STOP_WORDS, name_key, short_name, words
-from kbox_lite.vocabulary import Role
-from ranker.neighbours import Neighbours, node_of, node_of_iri
+from kbox_lite.rdf.names import Name, NameKind, demonyms
+from kbox_lite.rdf.terms import PREFIXES
+from kbox_lite.rdf.vocabulary import Role
+from kbox_lite.text.countries import country_called
+from kbox_lite.text.tokens import STOP_WORDS, name_key, short_name, words
+from ranker.candidates.neighbours import Neighbours, node_of, node_of_iri
 from ranker.spotting import Span, spans
 
 _TRUST = {NameKind.LABEL: 1.0, NameKind.ALIAS: 0.6, NameKind.DEMONYM: 1.0, NameKind.SHARED: 0.1}

@@ -11,9 +11,9 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from kbox_lite.errors import InputError
-from kbox_lite.rows import Columns, Field, Table, bad_row, heading_key, read_lines, shown, tidy, whole_number
-from kbox_lite.streams import input_name, read_text
-from kbox_lite.terms import as_iri, title
+from kbox_lite.rdf.terms import as_iri, title
+from kbox_lite.system.streams import input_name, read_text
+from kbox_lite.text.delimited import Columns, Field, Table, bad_row, heading_key, read_lines, shown, tidy, whole_number
 from ranker.batch import Outcome
 from ranker.measures import means
 

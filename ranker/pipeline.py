@@ -7,16 +7,18 @@ import numpy as np
 
 from kbox_lite.errors import InputError
 from kbox_lite.graph import Graph
-from kbox_lite.vocabulary import Role
-from ranker import edges, given, propagate, worth
-from ranker.candidates import Collector
-from ranker.document import Reading
+from kbox_lite.rdf.vocabulary import Role
+from ranker import selection
+from ranker.candidates import supplied
+from ranker.candidates.collector import Collector
+from ranker.candidates.neighbours import Neighbours
 from ranker.link import Linker
-from ranker.neighbours import Neighbours
+from ranker.model.salience import Scene
+from ranker.model.utility import Triple
+from ranker.model.weights import Weights, shipped
+from ranker.relevance import edges, propagation
+from ranker.relevance.source_nodes import Reading
 from ranker.results import RankedFact, Ranking, present, summary
-from ranker.scene import Scene
-from ranker.utility import Triple
-from ranker.weights import Weights, shipped
 
 METHODS = ("default", "paper", "baseline")
 MAX_DOCUMENT_CHARACTERS = 200_000
@@ -66,7 +68,7 @@ class Ranker:
             raise InputError("the number of facts to give must be 1 or more")
         reading = self.read(text)
         if candidates is not None:
-            facts = given.rank(self._graph, reading, candidates, self._method, self.weights, top, explain)
+            facts = supplied.rank(self._graph, reading, candidates, self._method, self.weights, top, explain)
             return summary(reading, facts, "the document's list of candidates is empty", explain)
         if not reading.named:
             why = "the document names no entity that the graphs know" if text.strip() else "the document is empty"
@@ -85,14 +87,14 @@ class Ranker:
         importance = np.array([node.importance for node in scene.reading.source_nodes])
         if self._method == "default":
             links = edges.by_salience(scene)
-            scores = propagate.walk(links, importance) * worth.worth(scene, self._graph.fans, self.weights)
-            chosen = worth.varied(scene, self._type_weighted(scene, scores.tolist(), top), top)
+            scores = propagation.walk(links, importance) * selection.worth(scene, self._graph.fans, self.weights)
+            chosen = selection.varied(scene, self._type_weighted(scene, scores.tolist(), top), top)
         else:
             links = edges.by_hits(scene)
             if self._method == "paper":
-                scores = propagate.average(links, importance, edges.among_facts(scene))
+                scores = propagation.average(links, importance, edges.among_facts(scene))
             else:
-                scores = propagate.accumulate(links)
+                scores = propagation.accumulate(links)
             chosen = [(at, scores[at]) for at in np.argsort(-scores.round(9), kind="stable")[:top].tolist()]
         return present(self._graph, scene, chosen, links if explain else None)
 

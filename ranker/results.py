@@ -6,9 +6,9 @@ import msgspec
 from scipy import sparse
 
 from kbox_lite.graph import Graph
-from ranker import phrasing
-from ranker.document import Reading
-from ranker.scene import Scene
+from ranker.model.salience import Scene
+from ranker.relevance.source_nodes import Reading
+from ranker.wording import phrasing
 
 Span = tuple[int, int]
 

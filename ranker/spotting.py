@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kbox_lite.extraction.tagger import is_common_word, is_name_word
-from kbox_lite.sentences import sentence_spans
-from kbox_lite.text import STOP_WORDS, WORD, name_key
+from kbox_lite.text.sentences import sentence_spans
+from kbox_lite.text.tokens import STOP_WORDS, WORD, name_key
 
 _LONGEST_NAME_WORDS = 8
 _WITHIN_NAME = re.compile(r"[.,]?[^\S\n]{1,2}|[-.'’/–]| ?& ?| ?\r?\n")

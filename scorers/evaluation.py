@@ -6,10 +6,10 @@ import msgspec
 
 from kbox_lite.errors import InputError
 from kbox_lite.graph import Graph
+from scorers.default.ordinal import OBJECTIVES
 from scorers.inputs import Label, refuse_conflicts
 from scorers.metrics import measure
 from scorers.model import Model
-from scorers.ordinal import OBJECTIVES
 from scorers.scorer import Score, TripleScorer, method_called
 
 Fold = tuple[Model | None, Sequence[Label]]

@@ -7,9 +7,20 @@ from statistics import mode
 from typing import NamedTuple
 
 from kbox_lite.errors import InputError
-from kbox_lite.rows import NUMERIC, Columns, Field, Row, Table, bad_row, heading_key, read_lines, tidy, whole_number
-from kbox_lite.streams import input_name
-from kbox_lite.terms import as_iri, term_words
+from kbox_lite.rdf.terms import as_iri, term_words
+from kbox_lite.system.streams import input_name
+from kbox_lite.text.delimited import (
+    NUMERIC,
+    Columns,
+    Field,
+    Row,
+    Table,
+    bad_row,
+    heading_key,
+    read_lines,
+    tidy,
+    whole_number,
+)
 
 _SUBJECT = Field("subject", "subjects?|persons?|(?:full )?names?|entity|entities", "people|artist|company|who")
 _OTHER_RELATIONS = "professions?|occupations?|nationality|nationalities|country|type|genre|industry"

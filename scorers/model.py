@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from kbox_lite.errors import InputError, NotFoundError
-from kbox_lite.streams import replacing
-from scorers.background import Background
+from kbox_lite.system.streams import replacing
+from scorers.default.background import Background
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("model.json")

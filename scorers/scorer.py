@@ -6,16 +6,17 @@ from pathlib import Path
 
 import msgspec
 
-from kbox_lite import cluster
+from kbox_lite.batch import cluster
 from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.graph import Graph
-from kbox_lite.manifest import Kind
-from scorers import ordinal, super_classifier
-from scorers.candidates import candidates
-from scorers.evidence import Evidence, Verdict
+from kbox_lite.storage.manifest import Kind
+from scorers.catsear import super_classifier
+from scorers.default import ordinal
+from scorers.default.profile import profile
+from scorers.evidence.answers import Evidence, Verdict
+from scorers.evidence.questions import Chunk, Question, Researcher, Triple, chunks, grouped
 from scorers.model import Model, shipped
-from scorers.profile import profile
-from scorers.questions import Chunk, Question, Researcher, Triple, chunks, grouped
+from scorers.suggestions import candidates
 
 METHODS = ("default", "catsear", *super_classifier.MODULES)
 _NEEDS = {

@@ -12,19 +12,20 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold
 
-from kbox_lite.countries import COUNTRIES
 from kbox_lite.errors import InputError
 from kbox_lite.graph import Graph
-from kbox_lite.terms import Fact
-from kbox_lite.text import name_key
-from scorers import background, super_classifier
-from scorers.features import describe
+from kbox_lite.rdf.terms import Fact
+from kbox_lite.text.countries import COUNTRIES
+from kbox_lite.text.tokens import name_key
+from scorers.catsear import super_classifier
+from scorers.default import background
+from scorers.default.features import describe
+from scorers.default.profile import Features, profile
+from scorers.evidence.questions import Question, Researcher, chunks, grouped
+from scorers.evidence.relations import Relation, relation
+from scorers.evidence.scc import Path
 from scorers.inputs import Label
 from scorers.model import Model, shipped
-from scorers.profile import Features, profile
-from scorers.questions import Question, Researcher, chunks, grouped
-from scorers.relations import Relation, relation
-from scorers.scc import Path
 from scorers.scorer import method_called
 
 FOLDS = 10

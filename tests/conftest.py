@@ -113,7 +113,7 @@ def demo_kbox(demo_box):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("kbox_lite.install.download.FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("kbox_lite.install.fetch.http.FIRST_WAIT_SECONDS", 0.01)
     with FileServer() as server:
         yield server
 

@@ -9,7 +9,7 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from kbox_lite.terms import PREFIXES
+from kbox_lite.rdf.terms import PREFIXES
 
 ROOT = Path(__file__).parent.parent
 DBR, DBO, YAGO = PREFIXES["dbr"], PREFIXES["dbo"], PREFIXES["yago"]

@@ -18,10 +18,10 @@ from kbox_lite.cli.options import (
 )
 from kbox_lite.cli.output import say, write_json, write_records, write_table
 from kbox_lite.cli.progress import ConsoleProgress
-from kbox_lite.inventory import Info, Listing
-from kbox_lite.manifest import Kind
+from kbox_lite.install.inventory import Info, Listing
 from kbox_lite.progress import readable_size
-from kbox_lite.terms import compact
+from kbox_lite.rdf.terms import compact
+from kbox_lite.storage.manifest import Kind
 
 
 def install(

@@ -5,11 +5,11 @@ import shlex
 import typer
 
 from kbox_lite import KBox
-from kbox_lite.catalogue import PACKAGE
 from kbox_lite.cli.app import make_app
 from kbox_lite.cli.options import HomeOption, ReportFormat, ReportOption
 from kbox_lite.cli.output import say, write_json
-from kbox_lite.graph.results import plain
+from kbox_lite.sparql.results import plain
+from kbox_lite.storage.catalogue import PACKAGE
 
 _NAME = "demo"
 _ARTICLE = PACKAGE / "demo" / "article.txt"

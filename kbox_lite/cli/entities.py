@@ -7,7 +7,7 @@ import typer
 from kbox_lite.cli.options import Format, FormatOption, HomeOption, KbOption, open_graph
 from kbox_lite.cli.output import chosen, say, write_json, write_records
 from kbox_lite.graph import Statement
-from kbox_lite.terms import compact
+from kbox_lite.rdf.terms import compact
 
 
 def lookup(

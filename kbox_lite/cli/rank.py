@@ -59,7 +59,7 @@ def rank(
 ) -> None:
     """Rank the background facts that a document takes for granted."""
     from kbox_lite.documents import read_batch
-    from kbox_lite.machine import cores
+    from kbox_lite.system.machine import cores
     from ranker import Ranker
     from ranker.batch import rank_all
 

@@ -20,11 +20,11 @@ from kbox_lite.cli.options import (
 )
 from kbox_lite.cli.output import chosen, printable, say, write_records
 from kbox_lite.errors import InputError
-from kbox_lite.terms import compact
+from kbox_lite.rdf.terms import compact
 
 if TYPE_CHECKING:
     from scorers import Model, Score
-    from scorers.evidence import Evidence
+    from scorers.evidence.answers import Evidence
 
 MethodOption = Annotated[
     str | None,
@@ -53,7 +53,7 @@ def score(
     home: HomeOption = None,
 ) -> None:
     """Score type-like facts from 0 to 7: how much is Einstein a physicist?"""
-    from kbox_lite.machine import cores
+    from kbox_lite.system.machine import cores
     from scorers import TripleScorer
     from scorers.inputs import read_pairs
 

@@ -37,7 +37,7 @@ def pack(
     home: HomeOption = None,
 ) -> None:
     """Write an installed dataset as one file, which installs without loading."""
-    from kbox_lite.dataset import sha256
+    from kbox_lite.storage.dataset import sha256
 
     path = KBox(home).pack(name, output, force=force, progress=ConsoleProgress())
     size, checksum = path.stat().st_size, sha256(path)

@@ -16,10 +16,10 @@ from kbox_lite.cli.options import HomeOption, dataset_names, stop_at_once
 from kbox_lite.cli.output import say, write_table
 from kbox_lite.cli.progress import ConsoleProgress
 from kbox_lite.errors import InputError
-from kbox_lite.graph.results import plain
+from kbox_lite.rdf.terms import compact
 from kbox_lite.sparql import engine
-from kbox_lite.streams import read_text
-from kbox_lite.terms import compact
+from kbox_lite.sparql.results import plain
+from kbox_lite.system.streams import read_text
 
 
 class ResultFormat(StrEnum):
@@ -67,7 +67,7 @@ def sparql(
     if server and kb:
         raise InputError("--server and --kb each say where to ask: give one of them")
     if server:
-        from kbox_lite.graph.remote import query_server
+        from kbox_lite.sparql.remote import query_server
 
         text = _query_text(query)
         with _time_limit(timeout), query_server(server, text) as results:

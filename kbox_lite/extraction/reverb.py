@@ -14,7 +14,7 @@ from itertools import pairwise
 import msgspec
 
 from kbox_lite.extraction.tagger import Token, tag
-from kbox_lite.sentences import sentence_spans
+from kbox_lite.text.sentences import sentence_spans
 
 MAX_SENTENCE_CHARACTERS = 1000  # anything longer is a list or a table
 

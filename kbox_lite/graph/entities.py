@@ -7,11 +7,11 @@ from typing import NamedTuple
 import msgspec
 
 from kbox_lite.graph.reader import Reader
-from kbox_lite.manifest import Kind
-from kbox_lite.names import Name, NameKind, identity
-from kbox_lite.terms import as_iri, wikipedia_namespace
-from kbox_lite.text import name_key
-from kbox_lite.vocabulary import Role
+from kbox_lite.rdf.names import Name, NameKind, identity
+from kbox_lite.rdf.terms import as_iri, wikipedia_namespace
+from kbox_lite.rdf.vocabulary import Role
+from kbox_lite.storage.manifest import Kind
+from kbox_lite.text.tokens import name_key
 
 
 class Entity(NamedTuple):

@@ -5,9 +5,9 @@ from typing import IO, cast
 
 from pyoxigraph import DefaultGraph, Quad, QueryTriples, RdfFormat, serialize
 
-from kbox_lite.dataset import Dataset
 from kbox_lite.errors import InputError
-from kbox_lite.terms import PREFIXES
+from kbox_lite.rdf.terms import PREFIXES
+from kbox_lite.storage.dataset import Dataset
 
 SYNTAXES = {
     "nt": RdfFormat.N_TRIPLES,

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Self
 
 import msgspec
 
-from kbox_lite.dataset import Dataset
 from kbox_lite.errors import NotFoundError
-from kbox_lite.graph import entities, texts
+from kbox_lite.graph import entities, passages
 from kbox_lite.graph.entities import Entity, Match
 from kbox_lite.graph.reader import Reader
-from kbox_lite.graph.results import Rows
-from kbox_lite.manifest import Kind
-from kbox_lite.sentences import Passage
 from kbox_lite.sparql import engine
+from kbox_lite.sparql.results import Rows
+from kbox_lite.storage.dataset import Dataset
+from kbox_lite.storage.manifest import Kind
+from kbox_lite.text.sentences import Passage
 
 if TYPE_CHECKING:
     from kbox_lite.graph.vectors import Vectors
-    from kbox_lite.hits import HitIndex
+    from kbox_lite.indexes.hits import HitIndex
     from kbox_lite.sparql.timed import TimedQueries
 
 
@@ -111,22 +111,22 @@ class Graph(Reader):
         return entities.entities(self, iris, {})
 
     def abstracts(self, iris: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
-        return texts.abstracts(self, iris)
+        return passages.abstracts(self, iris)
 
     def passages_about(self, titles: Iterable[str], limit: int) -> dict[str, list[Passage]]:
-        return texts.passages_about(self, titles, limit)
+        return passages.passages_about(self, titles, limit)
 
-    def open_triples(self, keys: Iterable[str], limit: int) -> list[texts.OpenFact]:
-        return texts.open_triples(self, keys, limit)
+    def open_triples(self, keys: Iterable[str], limit: int) -> list[passages.OpenFact]:
+        return passages.open_triples(self, keys, limit)
 
     @cached_property
     def hit_indexes(self) -> "list[HitIndex]":
-        from kbox_lite.hits import HitIndex
+        from kbox_lite.indexes.hits import HitIndex
 
         return [HitIndex.load(dataset.path) for dataset in self.of_kind(Kind.CORPUS)]
 
     def all_passages(self) -> Iterator[Passage]:
-        return texts.all_passages(self)
+        return passages.all_passages(self)
 
     @cached_property
     def vectors(self) -> "list[Vectors]":

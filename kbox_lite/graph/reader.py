@@ -7,11 +7,8 @@ from typing import NamedTuple, cast
 
 from pyoxigraph import Literal, QuerySolutions
 
-from kbox_lite.dataset import Dataset
-from kbox_lite.graph.results import plain
-from kbox_lite.manifest import HUB_INCOMING, HUB_OUTGOING, Kind
-from kbox_lite.names import Name
-from kbox_lite.terms import (
+from kbox_lite.rdf.names import Name
+from kbox_lite.rdf.terms import (
     PREFIXES,
     Fact,
     has_yago_affixes,
@@ -22,8 +19,11 @@ from kbox_lite.terms import (
     term_words,
     title,
 )
-from kbox_lite.text import fold, name_key
-from kbox_lite.vocabulary import Role, Vocabulary
+from kbox_lite.rdf.vocabulary import Role, Vocabulary
+from kbox_lite.sparql.results import plain
+from kbox_lite.storage.dataset import Dataset
+from kbox_lite.storage.manifest import HUB_INCOMING, HUB_OUTGOING, Kind
+from kbox_lite.text.tokens import fold, name_key
 
 _BATCH = 5000
 _MERIT_MARGIN = 0.08  # a near miss that is much worse than the best one is noise
@@ -111,7 +111,7 @@ class Reader:
     @staticmethod
     def in_search_order(names: Iterable[str]) -> list[str]:
         """Batches taken in this order each read a narrow part of the side tables."""
-        from kbox_lite.tables import key_hash
+        from kbox_lite.storage.side_tables import key_hash
 
         return sorted(names, key=lambda name: key_hash(name_key(name)))
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kbox_lite.dataset import VECTORS, Dataset
-from kbox_lite.text import words
+from kbox_lite.storage.dataset import VECTORS, Dataset
+from kbox_lite.text.tokens import words
 
 Matrix = NDArray[np.float32]
 _READ_PER_SEARCH = 10  # words

@@ -9,33 +9,34 @@ from pathlib import Path
 from pyoxigraph import Store
 from sqlalchemy import Engine
 
-from kbox_lite import documents, parallel
-from kbox_lite.dataset import REJECTS, STORE, TABLES, allow_many_open_files
+from kbox_lite import documents
 from kbox_lite.errors import InputError
-from kbox_lite.hits import HitIndex
-from kbox_lite.install import concepts, open_triples
-from kbox_lite.install.arrival import Arrival
-from kbox_lite.install.corpus import CorpusReader
-from kbox_lite.install.database import writing
-from kbox_lite.install.derive import derive_tables
-from kbox_lite.install.faults import Faults
+from kbox_lite.indexes.hits import HitIndex
+from kbox_lite.indexes.links import derive_tables
+from kbox_lite.indexes.triples import Observer
+from kbox_lite.install.fetch.archives import Member
+from kbox_lite.install.fetch.growing_file import Arrival
+from kbox_lite.install.kinds import concepts, open_triples
+from kbox_lite.install.kinds.corpus import CorpusReader
+from kbox_lite.install.kinds.spreadsheets.graph import Spreadsheets
+from kbox_lite.install.kinds.spreadsheets.shapes import is_table
+from kbox_lite.install.kinds.spreadsheets.workbooks import read_members_or_sheets
 from kbox_lite.install.load import Loader
-from kbox_lite.install.members import Member
-from kbox_lite.install.observe import Observer
 from kbox_lite.install.pack import is_pack
+from kbox_lite.install.parse.rdf import read_rdf
+from kbox_lite.install.parse.rejects import Faults
+from kbox_lite.install.parse.syntaxes import syntax_of
 from kbox_lite.install.plan import VECTOR_SUFFIXES, Plan
-from kbox_lite.install.rdf import read_rdf
-from kbox_lite.install.spreadsheets.graph import Spreadsheets
-from kbox_lite.install.spreadsheets.shapes import is_table
-from kbox_lite.install.spreadsheets.workbooks import read_members_or_sheets
-from kbox_lite.install.syntaxes import syntax_of
-from kbox_lite.machine import cores
-from kbox_lite.manifest import Counts, Kind
 from kbox_lite.progress import Progress
-from kbox_lite.rows import TABLE_SUFFIXES
-from kbox_lite.sentences import Passage
-from kbox_lite.streams import is_notice, suffix
-from kbox_lite.vocabulary import Vocabulary
+from kbox_lite.rdf.vocabulary import Vocabulary
+from kbox_lite.storage.dataset import REJECTS, STORE, TABLES, allow_many_open_files
+from kbox_lite.storage.manifest import Counts, Kind
+from kbox_lite.storage.workbench import writing
+from kbox_lite.system import processes
+from kbox_lite.system.machine import cores
+from kbox_lite.system.streams import is_notice, suffix
+from kbox_lite.text.delimited import TABLE_SUFFIXES
+from kbox_lite.text.sentences import Passage
 
 _EXTRACTED_TOGETHER = 4000  # sentences
 
@@ -145,7 +146,7 @@ class Build:
         with self._progress.step("Extracting triples"), Loader(self._store) as loader:
             passages = reader.passages()
             chunks = iter(lambda: list(islice(passages, _EXTRACTED_TOGETHER)), [])
-            found = parallel.run(lambda: open_triples.from_passages, chunks, cores())
+            found = processes.run(lambda: open_triples.from_passages, chunks, cores())
             open_triples.load_open_triples(chain.from_iterable(found), loader, engine)
             open_triples.index_open_triples(engine)
 
@@ -159,7 +160,7 @@ class Build:
             open_triples.index_open_triples(engine)
 
     def _load_vectors(self, files: Sequence[Arrival], engine: Engine) -> None:
-        from kbox_lite.install.vectors import read_word2vec, store_vectors  # gensim is slow to import
+        from kbox_lite.install.kinds.vectors import read_word2vec, store_vectors  # gensim is slow to import
 
         def read(member: Member) -> None:
             if self._counts.vectors:

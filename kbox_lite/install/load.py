@@ -8,8 +8,8 @@ from typing import Self, TypeVar
 
 from pyoxigraph import RdfFormat, Store, parse
 
-from kbox_lite.install.nquads import has_other_spellings, may_have_blank_nodes
-from kbox_lite.machine import cores, memory_bytes
+from kbox_lite.install.parse.nquads import has_other_spellings, may_have_blank_nodes
+from kbox_lite.system.machine import cores, memory_bytes
 
 # Oxigraph divides a batch among half the cores, and sorts parts of 8 MiB faster than large ones.
 BATCH_BYTES = (8 << 20) * max(1, min(cores() // 2, 3))

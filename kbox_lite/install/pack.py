@@ -9,17 +9,17 @@ from typing import Any
 
 import msgspec
 
-from kbox_lite.dataset import Dataset, sha256
 from kbox_lite.errors import DamagedError, InputError
-from kbox_lite.install.arrival import Arrival
-from kbox_lite.install.files import create, inside
-from kbox_lite.install.members import archive_entries
-from kbox_lite.install.reported import open_reported
-from kbox_lite.install.workspace import sync
-from kbox_lite.machine import cores
-from kbox_lite.manifest import parse_manifest
+from kbox_lite.install.fetch.archives import archive_entries
+from kbox_lite.install.fetch.growing_file import Arrival
+from kbox_lite.install.fetch.metered import open_reported
+from kbox_lite.install.kinds.files import create, inside
 from kbox_lite.progress import Progress
-from kbox_lite.streams import BUFFER_BYTES, ZSTD, decompressed, replacing, zstd
+from kbox_lite.storage.dataset import Dataset, sha256
+from kbox_lite.storage.manifest import parse_manifest
+from kbox_lite.storage.workspace import sync
+from kbox_lite.system.machine import cores
+from kbox_lite.system.streams import BUFFER_BYTES, ZSTD, decompressed, replacing, zstd
 
 _MANIFEST = "kbox-pack.json"
 _LARGEST_MANIFEST = 64 << 20

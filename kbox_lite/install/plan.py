@@ -9,14 +9,14 @@ from urllib.request import url2pathname
 import msgspec
 
 from kbox_lite import documents
-from kbox_lite.catalogue import PACKAGE, Entry, File, Reference, Release
 from kbox_lite.errors import InputError, NotFoundError
-from kbox_lite.install.syntaxes import LOOSE_SUFFIXES, RDF_SUFFIXES
-from kbox_lite.manifest import Kind
+from kbox_lite.install.parse.syntaxes import LOOSE_SUFFIXES, RDF_SUFFIXES
 from kbox_lite.progress import readable_size
-from kbox_lite.rows import WORKBOOK_SUFFIXES
-from kbox_lite.streams import files_under, is_notice, public_url, suffix
-from kbox_lite.vocabulary import Role
+from kbox_lite.rdf.vocabulary import Role
+from kbox_lite.storage.catalogue import PACKAGE, Entry, File, Reference, Release
+from kbox_lite.storage.manifest import Kind
+from kbox_lite.system.streams import files_under, is_notice, public_url, suffix
+from kbox_lite.text.delimited import WORKBOOK_SUFFIXES
 
 LOCAL_VERSION = "local"
 VECTOR_SUFFIXES = (".vec", ".w2v", ".bin")

@@ -9,17 +9,17 @@ from typing import Any
 
 import msgspec
 
-from kbox_lite.dataset import REJECTS, RETIRED, STORE, Dataset, sha256
 from kbox_lite.errors import InputError
-from kbox_lite.home import Home
-from kbox_lite.install.arrival import Arrival, Superseded, arriving
-from kbox_lite.install.fetch import signature
-from kbox_lite.install.files import copy_files
+from kbox_lite.install.fetch.growing_file import Arrival, Superseded, arriving
+from kbox_lite.install.fetch.sources import signature
+from kbox_lite.install.kinds.files import copy_files
 from kbox_lite.install.pack import is_pack, unpack
 from kbox_lite.install.plan import TABLE_KINDS, Plan
-from kbox_lite.install.workspace import check_space, drop_downloads, move_into_place, sweep, workspace
-from kbox_lite.manifest import Kind, Manifest, StoredFile
 from kbox_lite.progress import SILENT, Progress, readable_size
+from kbox_lite.storage.dataset import REJECTS, RETIRED, STORE, Dataset, sha256
+from kbox_lite.storage.home import Home
+from kbox_lite.storage.manifest import Kind, Manifest, StoredFile
+from kbox_lite.storage.workspace import check_space, drop_downloads, move_into_place, sweep, workspace
 
 # Writes a dataset into a folder, given a scratch one, and returns the manifest's fields that only it knows.
 Fill = Callable[[Path, Path], dict[str, Any]]
@@ -61,7 +61,7 @@ def _filled(
     if len(files) == 1 and (plan.is_pack or (files[0].input.named and is_pack(files[0]))):
         return unpack(files[0], folder, progress)
     from kbox_lite.install.build import Build  # a repeat, a pack or a removal need not wait for SQLAlchemy
-    from kbox_lite.install.spreadsheets.shapes import kind_of_files
+    from kbox_lite.install.kinds.spreadsheets.shapes import kind_of_files
 
     if plan.kind_is_open:
         plan = msgspec.structs.replace(plan, kind=kind_of_files(files, plan.columns))

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from pyoxigraph import Store
 
-from kbox_lite.dataset import RETIRED, STORE, Dataset
-from kbox_lite.home import UNION, Home
 from kbox_lite.install.load import Loader
-from kbox_lite.install.nquads import in_blocks, scope_blank_nodes
+from kbox_lite.install.parse.nquads import in_blocks, scope_blank_nodes
 from kbox_lite.install.publish import write_manifest
-from kbox_lite.install.workspace import check_space, move_into_place, workspace
-from kbox_lite.manifest import Counts, Kind
 from kbox_lite.progress import Progress
+from kbox_lite.storage.dataset import RETIRED, STORE, Dataset
+from kbox_lite.storage.home import UNION, Home
+from kbox_lite.storage.manifest import Counts, Kind
+from kbox_lite.storage.workspace import check_space, move_into_place, workspace
 
 
 def union(home: Home, members: Sequence[Dataset], progress: Progress) -> Dataset:

@@ -12,11 +12,11 @@ from fastapi.responses import JSONResponse
 
 from kbox_lite import KBoxError
 from kbox_lite.errors import BusyError
+from kbox_lite.rdf.terms import PREFIXES
 from kbox_lite.server.failures import WhileConnected, status_of
 from kbox_lite.service import operations
 from kbox_lite.service.operations import Operation
 from kbox_lite.service.service import Service
-from kbox_lite.terms import PREFIXES
 
 _ROUTES: list[tuple[str, str, type[Operation[Any]]]] = [
     ("POST", "rank", operations.Rank),

@@ -11,11 +11,11 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from kbox_lite.dataset import Dataset
 from kbox_lite.server.api import api
 from kbox_lite.server.endpoint import CutShort, Endpoint
 from kbox_lite.server.guard import Guard, LimitedHead
 from kbox_lite.service.service import Service
+from kbox_lite.storage.dataset import Dataset
 
 
 def endpoints(service: Service) -> dict[str, Dataset]:

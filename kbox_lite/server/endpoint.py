@@ -8,13 +8,13 @@ from urllib.parse import parse_qs
 from pyoxigraph import RdfFormat, parse, serialize
 from starlette.types import Receive, Scope, Send
 
-from kbox_lite.dataset import Dataset
 from kbox_lite.errors import KBoxError, QuerySyntaxError
 from kbox_lite.server.failures import Refusal, WhileConnected, status_of
 from kbox_lite.server.guard import read_body, respond
 from kbox_lite.server.negotiation import SOLUTIONS, TRIPLES, negotiate
 from kbox_lite.service.queries import Query
 from kbox_lite.service.service import Service
+from kbox_lite.storage.dataset import Dataset
 
 _CUT_SHORT = b'\n\n"<!\0 THIS RESULT IS INCOMPLETE: '  # no result format can parse it
 _DESCRIPTION = """

@@ -7,10 +7,10 @@ import msgspec
 from pydantic import BaseModel, BeforeValidator, Field
 
 from kbox_lite.graph import Description, Match
-from kbox_lite.inventory import describe_installed
-from kbox_lite.manifest import Kind
+from kbox_lite.install.inventory import describe_installed
+from kbox_lite.rdf.terms import as_iri
 from kbox_lite.service.models import Models
-from kbox_lite.terms import as_iri
+from kbox_lite.storage.manifest import Kind
 from ranker import Ranking
 from scorers import Score
 

@@ -9,7 +9,7 @@ from typing import Any
 from kbox_lite.errors import BusyError, KBoxError, MemoryLimitError, TimeLimitError, WorkerError
 from kbox_lite.progress import readable_size
 from kbox_lite.service.worker import Worker
-from kbox_lite.stoppable import CHECK_SECONDS, Job, Launch
+from kbox_lite.system.stoppable import CHECK_SECONDS, Job, Launch
 
 MAX_WAITING = 256
 

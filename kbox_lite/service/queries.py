@@ -8,10 +8,10 @@ from typing import IO, NamedTuple, cast
 
 from pyoxigraph import QueryResultsFormat, RdfFormat
 
-from kbox_lite.dataset import STORE, Dataset
 from kbox_lite.errors import FormatError, KBoxError, QueryError, WorkerError
 from kbox_lite.sparql import engine
-from kbox_lite.stoppable import Answer
+from kbox_lite.storage.dataset import STORE, Dataset
+from kbox_lite.system.stoppable import Answer
 
 
 class Query(NamedTuple):

@@ -6,16 +6,16 @@ from functools import partial
 from typing import Any, Self, cast
 
 from kbox_lite import Graph
-from kbox_lite.dataset import Dataset
 from kbox_lite.errors import InputError, NotFoundError
-from kbox_lite.machine import cores
-from kbox_lite.manifest import Kind
 from kbox_lite.service.models import Shelf, warm
 from kbox_lite.service.operations import Operation, Result
 from kbox_lite.service.pool import Limits, Pool, Staffing
 from kbox_lite.service.queries import Query, Stores, answer_query
 from kbox_lite.service.worker import Worker
-from kbox_lite.stoppable import Answer, Launch
+from kbox_lite.storage.dataset import Dataset
+from kbox_lite.storage.manifest import Kind
+from kbox_lite.system.machine import cores
+from kbox_lite.system.stoppable import Answer, Launch
 
 _QUERIES = Staffing("query", quick=min(2 * cores(), 32), most=32, patience=0.04, priority_seconds=0.5)
 # A model worker is large, and takes seconds to replace.

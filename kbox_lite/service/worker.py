@@ -8,7 +8,7 @@ from functools import cached_property
 import psutil
 
 from kbox_lite.errors import KBoxError, WorkerError
-from kbox_lite.stoppable import DIED, HEADER, Exchange, Job, Launch
+from kbox_lite.system.stoppable import DIED, HEADER, Exchange, Job, Launch
 
 
 class Worker:

@@ -6,11 +6,11 @@ from typing import IO, Any
 
 from pyoxigraph import NamedNode, QuadParser, QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
 
-from kbox_lite.dataset import Dataset
 from kbox_lite.errors import QueryError
-from kbox_lite.graph.results import Rows
-from kbox_lite.graph.serializing import write_results
-from kbox_lite.graph.sparql import Evaluation, check_syntax, evaluate
+from kbox_lite.sparql.checks import Evaluation, check_syntax, evaluate
+from kbox_lite.sparql.results import Rows
+from kbox_lite.sparql.serializing import write_results
+from kbox_lite.storage.dataset import Dataset
 
 __all__ = ["Format", "Results", "check_syntax", "prepare", "run"]
 

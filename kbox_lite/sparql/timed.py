@@ -7,10 +7,10 @@ from typing import IO, cast
 
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
 
-from kbox_lite.dataset import Dataset
 from kbox_lite.errors import InputError
 from kbox_lite.sparql import engine
-from kbox_lite.stoppable import Answer, Runner
+from kbox_lite.storage.dataset import Dataset
+from kbox_lite.system.stoppable import Answer, Runner
 
 _IN_MEMORY_BYTES = 16 << 20
 _SOLUTIONS, _TRIPLES = QueryResultsFormat.JSON, RdfFormat.N_TRIPLES

@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from kbox_lite import KBox
-from kbox_lite.manifest import FORMAT_VERSION
-from scorers.background import Background
+from kbox_lite.storage.manifest import FORMAT_VERSION
+from scorers.default.background import Background
 from scorers.model import shipped
 
 SOURCES = {

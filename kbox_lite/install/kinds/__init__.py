@@ -1,0 +1,1 @@
+"""What each kind of dataset makes of its files."""

@@ -1,0 +1,1 @@
+"""From RDF as it is published to valid N-Quads."""

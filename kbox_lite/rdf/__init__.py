@@ -1,0 +1,1 @@
+"""Terms, what predicates are for, and the names that entities go by."""

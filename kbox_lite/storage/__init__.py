@@ -1,0 +1,1 @@
+"""The home and its datasets, as they lie on disk."""

@@ -1,0 +1,1 @@
+"""The bk-nodes: what could be said about a document."""

@@ -1,0 +1,1 @@
+"""The paper's method: three sources under the Super Classifier."""

@@ -1,0 +1,1 @@
+"""What the installed sources say about a subject."""

@@ -1,0 +1,52 @@
+"""The part of each subject's Semantic Connected Component that speaks to one relation."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from kbox_lite.graph import Entity, Graph
+from kbox_lite.rdf.terms import Fact, is_english
+from kbox_lite.rdf.vocabulary import Role
+from scorers.evidence.relations import Relation
+
+
+class Path(NamedTuple):
+    """One or two facts that lead away from the subject, and the label at their end."""
+
+    facts: tuple[Fact, ...]
+    label: str
+
+    @property
+    def source(self) -> str:
+        return self.facts[0].source
+
+
+def paths(graph: Graph, subjects: Collection[Entity], relation: Relation) -> dict[Entity, list[Path]]:
+    stated = _readable(graph.facts((iri for subject in subjects for iri in subject.iris), relation.predicates))
+    first = stated + graph.entailed_types(stated)
+    birth_places = set(graph.vocabulary.predicates(Role.BIRTH_PLACE))
+    places = [fact for fact in stated if fact.is_link and fact.predicate in birth_places]
+    posts = [fact for fact in stated if fact.is_link and "__PersonFunction__" in fact.object]
+    chains: list[tuple[Fact, ...]] = [(fact,) for fact in first if "__PersonFunction__" not in fact.object]
+    chains += _extended(graph, places, Role.COUNTRY) + _extended(graph, posts, Role.POST_TITLE)
+
+    types = set(graph.vocabulary.predicates(Role.TYPE))
+    ends = [chain[-1] for chain in chains if chain[-1].is_link]
+    labels = graph.labels(end.object for end in ends if end.predicate not in types)
+    labels |= graph.term_labels(end.object for end in ends if end.predicate in types)
+    by_iri = defaultdict(list)
+    for chain in sorted(chains, key=lambda chain: [fact[:4] for fact in chain]):
+        end = chain[-1]
+        by_iri[chain[0].subject].append(Path(chain, labels[end.object] if end.is_link else end.object))
+    return {subject: [path for iri in subject.iris for path in by_iri[iri]] for subject in subjects}
+
+
+def _extended(graph: Graph, first: list[Fact], role: Role) -> list[tuple[Fact, ...]]:
+    onward = defaultdict(list)
+    for fact in _readable(graph.facts((fact.object for fact in first), graph.vocabulary.predicates(role))):
+        onward[fact.subject].append(fact)
+    return [(fact, second) for fact in first for second in onward[fact.object]]
+
+
+def _readable(facts: Iterable[Fact]) -> list[Fact]:
+    return [fact for fact in facts if fact.is_link or (fact.is_literal and is_english(fact.language))]
