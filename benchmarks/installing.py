@@ -13,9 +13,11 @@ from kbox_lite import KBox
 
 _PLAIN_LOAD = """
 import bz2, sys, pyoxigraph
+from backports import zstd
 store = pyoxigraph.Store(sys.argv[1])
 for path in sys.argv[3:]:
-    store.bulk_load(bz2.open(path), pyoxigraph.RdfFormat.from_extension(sys.argv[2]))
+    text = (bz2 if path.endswith(".bz2") else zstd).open(path)
+    store.bulk_load(text, pyoxigraph.RdfFormat.from_extension(sys.argv[2]))
 store.optimize()
 """
 _INSTALL = "import sys, kbox_lite; kbox_lite.KBox(sys.argv[1]).install('mine', sys.argv[2])"
@@ -27,7 +29,7 @@ def from_dump_and_pack(made: Made) -> tuple[Run, Run]:
     if KBox().list(f"{made.name}@local"):
         KBox().remove(made.name)
     plain, ours = _plain_load("nt", made.dump), kbox("install", made.name, "--from", made.dump)
-    report("Install from bz2", ours, plain, "1.4x, under 4 GB")
+    report(f"Install from {made.dump.suffix[1:]}", ours, plain, "1.4x, under 4 GB")
     with tempfile.TemporaryDirectory() as folder:
         pack = KBox().pack(made.name, Path(folder, "made.kbox"))
         report("Install from a pack", _install(pack), plain, "8x")

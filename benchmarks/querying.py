@@ -5,7 +5,8 @@ from collections import deque
 from itertools import count
 from pathlib import Path
 
-from generated import Made, iri, name
+from dbpedia_like import iri, name
+from generated import Made
 from measure import Run, call, kbox, python, report, served
 
 from kbox_lite import KBox

@@ -11,6 +11,7 @@ import querying
 import ranking_speed
 import scoring_speed
 import serving
+import sparqloscope
 import typer
 import virtuoso
 from generated import Made
@@ -32,6 +33,7 @@ _MOST_FOR_VARIANTS = 5  # million triples
 class Part(StrEnum):
     INSTALL = "install"
     QUERY = "query"
+    SPARQL = "sparql"
     SCORE = "score"
     RANK = "rank"
     SERVE = "serve"
@@ -40,7 +42,9 @@ class Part(StrEnum):
 def main(
     work: Annotated[Path, typer.Argument(help="A folder for inputs and stores, which a later run uses again.")],
     millions: Annotated[list[float], typer.Option(help="A generated graph's triples.")] = (0.5, 5, 50),
-    data: Annotated[Path | None, typer.Option(help="Real fragments, for the score, rank and serve parts.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="Real fragments, for the sparql, score, rank and serve parts.")
+    ] = None,
     part: Annotated[list[Part], typer.Option(help="Run only these.")] = tuple(Part),
 ) -> None:
     (work := work.resolve()).mkdir(parents=True, exist_ok=True)
@@ -52,6 +56,9 @@ def main(
         KBox().install(made.name, made.dump)
     if Part.QUERY in part:
         _query(graphs)
+    if data and Part.SPARQL in part and virtuoso.is_installed():
+        for made in graphs:
+            sparqloscope.beside_virtuoso(made, data / "queries/sparqloscope-dbpedia.tsv")
     if data and {Part.SCORE, Part.RANK, Part.SERVE} & set(part):
         _on_real_data(data, graphs[-1], part)
 
@@ -66,7 +73,9 @@ def _install(graphs: list[Made], data: Path | None) -> None:
             report(f"Install; the peer is ours of {smaller[0]}, scaled up", ours, scaled, "0.83x")
         if made.millions <= _MOST_FOR_VARIANTS:
             installing.from_other_sources(made, ours, plain)
-            virtuoso.compare(made, ours)
+            if virtuoso.is_installed():
+                with virtuoso.loaded(made, afresh=True) as (_, load):
+                    report("Install; the peer is Virtuoso, with uncompressed input", ours, load)
         smaller = made, ours
     if data:
         heading("Installing real data")

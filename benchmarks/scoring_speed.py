@@ -10,6 +10,7 @@ from measure import Run, call, kbox, report
 from kbox_lite import KBox
 from kbox_lite.rdf.terms import PREFIXES, phrase_iri, sparql_terms
 from kbox_lite.storage.dataset import VECTORS
+from kbox_lite.storage.kept_tables import WORDS
 from kbox_lite.storage.manifest import Kind
 from kbox_lite.text.tokens import stem_set, words
 from scorers.evidence.relations import relation
@@ -27,7 +28,7 @@ class PapersWay:
         (dataset, *_) = graph.of_kind(Kind.VECTORS)
         matrix = np.load(dataset.path / VECTORS)
         self.vectors = KeyedVectors(matrix.shape[1])
-        self.vectors.add_vectors([word for word, _ in sorted(dataset.tables.scan("words"), key=lambda r: r[1])], matrix)
+        self.vectors.add_vectors([word for word, _ in sorted(dataset.tables.scan(WORDS), key=lambda r: r[1])], matrix)
 
     def score(self, subject, value, predicates, all_values):
         token, labels = subject.replace(" ", "_"), []

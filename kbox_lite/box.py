@@ -6,8 +6,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from kbox_lite.errors import InputError, NotFoundError
+from kbox_lite.errors import InputError, KBoxError, NotFoundError
 from kbox_lite.graph import Graph
+from kbox_lite.indexes import indexes_of
 from kbox_lite.install import added_catalogues
 from kbox_lite.install.added_catalogues import Catalogue
 from kbox_lite.install.inventory import Info, Listing, describe_installed, listings
@@ -84,8 +85,20 @@ class KBox:
     def verify(self, name: str) -> Dataset:
         """Raises an error if any file differs from what was installed."""
         with self.open(name) as graph:
-            graph.datasets[0].verify()
+            _verify(graph.datasets[0])
             return graph.datasets[0]
+
+    def reindex(self, *names: str, force: bool = False, progress: Progress = SILENT) -> dict[str, Sequence[str]]:
+        """Builds each index that is missing, old or damaged, and returns their names by dataset."""
+        built: dict[str, Sequence[str]] = {}
+        for name in names or [dataset.id for dataset in self.home.installed()]:
+            with self.open(name, progress=progress) as graph:
+                (dataset,) = graph.datasets
+                wanting = [index for index in indexes_of(dataset) if force or not index.is_whole(dataset)]
+                for index in wanting:
+                    index.make(dataset, replace=force or bool(index.find(dataset)))
+                built[dataset.id] = [index.name for index in wanting]
+        return built
 
     def pack(
         self, name: str, path: str | Path | None = None, *, force: bool = False, progress: Progress = SILENT
@@ -98,7 +111,7 @@ class KBox:
             target = Path(path or f"{dataset.name}.kbox")
             if target.exists() and not force:
                 raise InputError(f"{target} exists: add --force to replace it, or choose another --output")
-            dataset.verify()
+            _verify(dataset)
             pack(dataset, target, progress)
         return target
 
@@ -121,7 +134,7 @@ class KBox:
         """Trains Skip-Gram vectors on a corpus or on a graph's abstracts, and installs them as `SOURCE-vectors`."""
         from kbox_lite.install.from_text import embed
 
-        with self.open(source) as graph:
+        with self.open(source, progress=progress) as graph:
             (dataset,) = graph.datasets
             target = self._new_name(name or f"{dataset.name}-vectors", force)
             return embed(self.home, dataset, graph.all_passages(), target, dimensions, epochs, progress)
@@ -132,7 +145,7 @@ class KBox:
         """Finds is-a pairs in a corpus or in a graph's abstracts, and installs them as `SOURCE-concepts`."""
         from kbox_lite.install.from_text import derive_concepts
 
-        with self.open(source) as graph:
+        with self.open(source, progress=progress) as graph:
             (dataset,) = graph.datasets
             target = self._new_name(name or f"{dataset.name}-concepts", force)
             return derive_concepts(self.home, dataset, graph.all_passages(), target, progress)
@@ -166,8 +179,8 @@ class KBox:
             if fnmatchcase(row.name, glob) or fnmatchcase(f"{row.name}@{row.version}", glob)
         ]
 
-    def info(self, name: str) -> Info:
-        with self.open(name) as graph:
+    def info(self, name: str, *, progress: Progress = SILENT) -> Info:
+        with self.open(name, progress=progress) as graph:
             return describe_installed(graph.datasets[0])
 
     def locate(self, name: str) -> Path:
@@ -186,16 +199,18 @@ class KBox:
         while True:
             datasets = {dataset.id: dataset for dataset in (map(self.dataset, names) if names else self._everything())}
             if all(dataset.hold() for dataset in datasets.values()):
+                for dataset in datasets.values():
+                    dataset.progress = progress
                 return Graph(tuple(datasets.values()), partial(_union, self.home, progress))
 
-    def open_only_graph(self) -> Graph:
+    def open_only_graph(self, *, progress: Progress = SILENT) -> Graph:
         """The graph that a SPARQL query means when it names none."""
         datasets = self._everything()
         graphs = [dataset for dataset in datasets if dataset.manifest.kind is Kind.RDF] or datasets
         if len(graphs) > 1:
             names = ", ".join(dataset.name for dataset in graphs)
             raise InputError(f"several graphs are installed: choose one of {names} with --kb")
-        return self.open(graphs[0].id)
+        return self.open(graphs[0].id, progress=progress)
 
     def dataset(self, name: str) -> Dataset:
         """Without a version: the catalogue's default if that is installed, else the latest install."""
@@ -237,7 +252,16 @@ class KBox:
         raise NotFoundError(f"{wanted} is not installed (installed: {present}): run `kbox install {wanted}{source}`")
 
 
+def _verify(dataset: Dataset) -> None:
+    dataset.verify()
+    for index in indexes_of(dataset):
+        if index.find(dataset) and not index.is_whole(dataset):
+            raise KBoxError(f"the {index.name} index of {dataset.id} is damaged: run `kbox reindex {dataset.id}`")
+
+
 def _union(home: Home, progress: Progress, members: Sequence[Dataset]) -> Dataset:
     from kbox_lite.install.union import union
 
-    return union(home, members, progress)
+    combined = union(home, members, progress)
+    combined.progress = progress
+    return combined

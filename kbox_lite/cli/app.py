@@ -23,6 +23,7 @@ _COMMANDS = {
     "info": "datasets.info",
     "locate": "datasets.locate",
     "remove": "datasets.remove",
+    "reindex": "datasets.reindex",
     "verify": "sharing.verify",
     "pack": "sharing.pack",
     "export": "sharing.export",

@@ -82,7 +82,7 @@ def list_datasets(
 
 def info(name: NameArgument, format: ReportOption = ReportFormat.TEXT, home: HomeOption = None) -> None:
     """Show a dataset's counts, top classes and predicates, sources, licence and size."""
-    about = KBox(home).info(name)
+    about = KBox(home).info(name, progress=ConsoleProgress())
     if format is ReportFormat.JSON:
         write_json(about)
         return
@@ -113,6 +113,22 @@ def locate(name: NameArgument, format: ReportOption = ReportFormat.TEXT, home: H
         write_json({"path": str(path)})
     else:
         print(path)
+
+
+def reindex(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: every dataset.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Also rebuild those that are current and whole.")] = False,
+    format: ReportOption = ReportFormat.TEXT,
+    home: HomeOption = None,
+) -> None:
+    """Build the indexes that are missing, old or damaged now, and not when they are first needed."""
+    built = KBox(home).reindex(*names or (), force=force, progress=ConsoleProgress())
+    for dataset, indexes in built.items():
+        say(f"{dataset}: built {', '.join(indexes)}." if indexes else f"{dataset}: every index is current.")
+    if not built:
+        say("Nothing is installed.")
+    if format is ReportFormat.JSON:
+        write_json({"built": built})
 
 
 def remove(name: NameArgument, format: ReportOption = ReportFormat.TEXT, home: HomeOption = None) -> None:

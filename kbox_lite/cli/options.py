@@ -60,7 +60,9 @@ def open_graph(home: Path | None, kb: list[str] | None, scheduler: str | None = 
         stop_at_once()
     else:
         logging.disable(logging.ERROR)  # Dask logs a traceback for each failure that we report in a line
-    return KBox(home).open(*dataset_names(kb))
+    from kbox_lite.cli.progress import ConsoleProgress  # which imports this module
+
+    return KBox(home).open(*dataset_names(kb), progress=ConsoleProgress())
 
 
 def stop_at_once() -> None:

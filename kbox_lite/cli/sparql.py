@@ -74,7 +74,11 @@ def sparql(
             _write(engine.Results(results), format)
         return
     box = KBox(home)
-    with box.open(*dataset_names(kb), progress=ConsoleProgress()) if kb else box.open_only_graph() as graph:
+    with (
+        box.open(*dataset_names(kb), progress=ConsoleProgress())
+        if kb
+        else box.open_only_graph(progress=ConsoleProgress()) as graph
+    ):
         text = _query_text(query)
         if len(graph.datasets) > 1:
             with _time_limit(timeout):

@@ -10,6 +10,8 @@ from kbox_lite.errors import NotFoundError
 from kbox_lite.graph import entities, passages
 from kbox_lite.graph.entities import Entity, Match
 from kbox_lite.graph.reader import Reader
+from kbox_lite.indexes.hits import HITS
+from kbox_lite.indexes.open_triples import OpenFact
 from kbox_lite.sparql import engine
 from kbox_lite.sparql.results import Rows
 from kbox_lite.storage.dataset import Dataset
@@ -18,8 +20,8 @@ from kbox_lite.text.sentences import Passage
 
 if TYPE_CHECKING:
     from kbox_lite.graph.vectors import Vectors
-    from kbox_lite.indexes.hits import HitIndex
     from kbox_lite.sparql.timed import TimedQueries
+    from kbox_lite.text.hit_index import HitIndex
 
 
 class Statement(msgspec.Struct, frozen=True):
@@ -116,14 +118,12 @@ class Graph(Reader):
     def passages_about(self, titles: Iterable[str], limit: int) -> dict[str, list[Passage]]:
         return passages.passages_about(self, titles, limit)
 
-    def open_triples(self, keys: Iterable[str], limit: int) -> list[passages.OpenFact]:
+    def open_triples(self, keys: Iterable[str], limit: int) -> list[OpenFact]:
         return passages.open_triples(self, keys, limit)
 
     @cached_property
     def hit_indexes(self) -> "list[HitIndex]":
-        from kbox_lite.indexes.hits import HitIndex
-
-        return [HitIndex.load(dataset.path) for dataset in self.of_kind(Kind.CORPUS)]
+        return [HITS.of(dataset) for dataset in self.of_kind(Kind.CORPUS)]
 
     def all_passages(self) -> Iterator[Passage]:
         return passages.all_passages(self)

@@ -3,26 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import cast
 
 from pyoxigraph import Literal, NamedNode, QuerySolutions
 
 from kbox_lite.graph.reader import Reader
+from kbox_lite.indexes.open_triples import OPEN_FACTS, OPEN_TRIPLES, OpenFact
 from kbox_lite.rdf.terms import is_english, sparql_terms, title, wikipedia_namespace
 from kbox_lite.rdf.vocabulary import Role
+from kbox_lite.storage.kept_tables import SENTENCES
 from kbox_lite.storage.manifest import Kind
 from kbox_lite.text.sentences import Passage, sentences
 from kbox_lite.text.tokens import name_key
-
-
-class OpenFact(NamedTuple):
-    key: str
-    subject: str
-    relation: str
-    object: str
-    merit: float
-    position: int
-    source: str
 
 
 def abstracts(reader: Reader, iris: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
@@ -39,8 +31,8 @@ def passages_about(reader: Reader, titles: Iterable[str], limit: int) -> dict[st
     keys = {text: name_key(text) for text in titles}
     found = defaultdict(list)
     for corpus in reader.of_kind(Kind.CORPUS):
-        for key, *passage in corpus.tables.find("passages", keys.values(), position_below=limit):
-            found[key].append(Passage._make((*passage, corpus.name)))
+        for row in corpus.tables.find(SENTENCES, keys.values(), position_below=limit):
+            found[row.key].append(Passage(row.title, row.position, row.text, corpus.name))
     return {text: found[key] for text, key in keys.items() if key in found}
 
 
@@ -48,9 +40,9 @@ def open_triples(reader: Reader, keys: Iterable[str], limit: int) -> list[OpenFa
     """The best `limit` triples that each corpus or triples dataset has under each argument key or pair key."""
     keys = set(keys)
     return [
-        OpenFact._make((*row, dataset.name))
+        fact
         for dataset in reader.of_kind(Kind.CORPUS, Kind.TRIPLES)
-        for row in dataset.tables.find("open_triples", keys, position_below=limit)
+        for fact in OPEN_TRIPLES.of(dataset).find(OPEN_FACTS, keys, position_below=limit)
     ]
 
 
@@ -70,4 +62,4 @@ def all_passages(reader: Reader) -> Iterator[Passage]:
                     name = labels.get(iri) or title(iri)
                     yield from (Passage(name, *numbered, graph.name) for numbered in enumerate(sentences(text)))
     for corpus in reader.of_kind(Kind.CORPUS):
-        yield from (Passage._make((*row[1:], corpus.name)) for row in corpus.tables.scan("passages"))
+        yield from (Passage(row.title, row.position, row.text, corpus.name) for row in corpus.tables.scan(SENTENCES))

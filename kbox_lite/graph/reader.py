@@ -1,4 +1,4 @@
-"""Batched reads across datasets: facts from the stores by SPARQL, the rest from the side tables."""
+"""Batched reads across datasets: facts from the stores by SPARQL, the rest from the indexes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +7,9 @@ from typing import NamedTuple, cast
 
 from pyoxigraph import Literal, QuerySolutions
 
+from kbox_lite.indexes.counts import COUNTS
+from kbox_lite.indexes.links import DEGREES, HIGHLIGHTS, HUB_INCOMING, HUB_OUTGOING, LINKS, SUPERCLASSES
+from kbox_lite.indexes.names import NAMED, NAMES, demonym_keys, near_names
 from kbox_lite.rdf.names import Name
 from kbox_lite.rdf.terms import (
     PREFIXES,
@@ -22,7 +25,8 @@ from kbox_lite.rdf.terms import (
 from kbox_lite.rdf.vocabulary import Role, Vocabulary
 from kbox_lite.sparql.results import plain
 from kbox_lite.storage.dataset import Dataset
-from kbox_lite.storage.manifest import HUB_INCOMING, HUB_OUTGOING, Kind
+from kbox_lite.storage.manifest import Kind
+from kbox_lite.storage.table import key_hash
 from kbox_lite.text.tokens import fold, name_key
 
 _BATCH = 5000
@@ -66,25 +70,27 @@ class Reader:
         for dataset in self._graphs:
             pattern = "?s ?p ?o"
             if wanted is not None:
-                if not (present := [iri for iri in wanted if iri in dataset.predicate_counts]):
+                if not (present := [iri for iri in wanted if iri in COUNTS.of(dataset).predicates]):
                     continue
                 # Without LATERAL, the planner scans each predicate whole.
                 pattern = f"LATERAL {{ VALUES ?p {{ {sparql_terms(present)} }} {pattern} }}"
-            own = [(iri,) for iri in subjects if not iri.startswith(dataset.foreign_namespaces)]
+            own = [(iri,) for iri in subjects if not iri.startswith(COUNTS.of(dataset).foreign_namespaces)]
             yield from _select(dataset, "?s", own, pattern)
 
     def neighbourhoods(self, iris: Iterable[str], incoming: bool) -> Iterator[Fact]:
         """Facts from the entities, or to them. On a side where one is a hub, only those with its highlights."""
         iris = set(iris)
         for dataset in self._graphs if iris else ():
-            most = HUB_INCOMING if incoming else HUB_OUTGOING
-            own = {iri for iri in iris if not iri.startswith(dataset.foreign_namespaces)}
-            hubs = {row[0] for row in dataset.tables.find("degrees", own) if row[1 + incoming] > most}
+            links = LINKS.of(dataset)
+            own = {iri for iri in iris if not iri.startswith(COUNTS.of(dataset).foreign_namespaces)}
+            hubs = {
+                row.iri
+                for row in links.find(DEGREES, own)
+                if (row.incoming > HUB_INCOMING if incoming else row.outgoing > HUB_OUTGOING)
+            }
             others = [(iri,) for iri in own - hubs]
             yield from _select(dataset, "?o" if incoming else "?s", others)
-            pairs = [
-                (hub, other) for hub, outgoing, other in dataset.tables.find("highlights", hubs) if outgoing != incoming
-            ]
+            pairs = [(row.iri, row.neighbour) for row in links.find(HIGHLIGHTS, hubs) if row.outgoing != incoming]
             yield from _select(dataset, "?o ?s" if incoming else "?s ?o", pairs)
 
     def facts_between(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Fact]:
@@ -92,7 +98,9 @@ class Reader:
         pairs = list(dict.fromkeys(pairs))
         for dataset in self._graphs:
             yield from _select(
-                dataset, "?s ?o", [pair for pair in pairs if not pair[0].startswith(dataset.foreign_namespaces)]
+                dataset,
+                "?s ?o",
+                [pair for pair in pairs if not pair[0].startswith(COUNTS.of(dataset).foreign_namespaces)],
             )
 
     def concepts(self, instances: Iterable[str]) -> dict[str, list[Concept]]:
@@ -111,8 +119,6 @@ class Reader:
     @staticmethod
     def in_search_order(names: Iterable[str]) -> list[str]:
         """Batches taken in this order each read a narrow part of the side tables."""
-        from kbox_lite.storage.side_tables import key_hash
-
         return sorted(names, key=lambda name: key_hash(name_key(name)))
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
@@ -132,26 +138,25 @@ class Reader:
         """Who goes by each name key."""
         keys, found = set(keys), defaultdict(list)
         for dataset in self._graphs if keys else ():
-            for row in dataset.tables.find("names", keys):
-                found[row[0]].append(Name._make((*row, dataset.name)))
+            for name in NAMES.of(dataset).find(NAMED, keys):
+                found[name.key].append(name)
         return dict(found)
 
     def near_names(self, key: str, limit: int) -> list[Name]:
         """Names like `key`, the likeliest first."""
-        rows = [(row, dataset) for dataset in self._graphs for row in dataset.tables.near_names(key, limit)]
-        rows.sort(key=lambda found: -found[0][-1])
-        contenders = [(row, dataset) for row, dataset in rows if row[-1] >= rows[0][0][-1] - _MERIT_MARGIN]
-        return [Name._make((*row[:-1], dataset.name)) for row, dataset in contenders]
+        found = [each for dataset in self._graphs for each in near_names(NAMES.of(dataset), dataset.name, key, limit)]
+        found.sort(key=lambda each: -each.merit)
+        return [name for merit, name in found if merit >= found[0].merit - _MERIT_MARGIN]
 
     def demonyms(self) -> set[str]:
         """The name keys of all demonyms."""
-        return {key for dataset in self._graphs for key in dataset.tables.demonyms()}
+        return {key for dataset in self._graphs for key in demonym_keys(NAMES.of(dataset))}
 
     def degrees(self, iris: Iterable[str]) -> dict[str, Degree]:
         degrees = dict.fromkeys(iris, Degree())
         for dataset in self._graphs:
-            own = (iri for iri in degrees if not iri.startswith(dataset.foreign_namespaces))
-            for iri, outgoing, incoming in dataset.tables.find("degrees", own):
+            own = (iri for iri in degrees if not iri.startswith(COUNTS.of(dataset).foreign_namespaces))
+            for iri, outgoing, incoming in LINKS.of(dataset).find(DEGREES, own):
                 degrees[iri] = Degree(degrees[iri].outgoing + outgoing, degrees[iri].incoming + incoming)
         return degrees
 
@@ -163,7 +168,7 @@ class Reader:
         while unread:
             above.update({iri: {} for iri in unread})
             for dataset in self._graphs:
-                for iri, superclass in dataset.tables.find("superclasses", unread):
+                for iri, superclass in LINKS.of(dataset).find(SUPERCLASSES, unread):
                     above[iri].setdefault(superclass, dataset.name)
             reached = {superclass for iri in unread for superclass in above[iri]}
             unread = reached - above.keys() if len(self._graphs) > 1 else set()
@@ -185,13 +190,13 @@ class Reader:
 
     @cached_property
     def predicate_counts(self) -> Counter[str]:
-        return sum((Counter(dataset.predicate_counts) for dataset in self._graphs), Counter())
+        return sum((Counter(COUNTS.of(dataset).predicates) for dataset in self._graphs), Counter())
 
     @cached_property
     def fans(self) -> dict[str, Fan]:
         """For each predicate that links IRIs."""
-        rows = (row for dataset in self._graphs for row in dataset.tables.scan("fans"))
-        return {iri: Fan(links / max(subjects, 1), links / max(objects, 1)) for iri, links, subjects, objects in rows}
+        rows = (row for dataset in self._graphs for row in COUNTS.of(dataset).spreads())
+        return {row.iri: Fan(row.links / max(row.subjects, 1), row.links / max(row.objects, 1)) for row in rows}
 
     def _stated_labels(self, iris: Iterable[str], english_only: bool = False) -> dict[str, str]:
         predicates = self.vocabulary.predicates(Role.LABEL, Role.NAME)

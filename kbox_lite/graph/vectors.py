@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbox_lite.storage.dataset import VECTORS, Dataset
+from kbox_lite.storage.kept_tables import WORDS
 from kbox_lite.text.tokens import words
 
 Matrix = NDArray[np.float32]
@@ -44,11 +45,11 @@ class Vectors:
         self._asked += len(tokens)
         if len(self._matrix) <= min(self._asked * _READ_PER_SEARCH, _MOST_HELD):
             return self._all_rows
-        return {row[0]: row[1] for row in self._dataset.tables.find("words", tokens)}
+        return dict(self._dataset.tables.find(WORDS, tokens))
 
     @cached_property
     def _all_rows(self) -> dict[str, int]:
-        return {row[0]: row[1] for row in self._dataset.tables.scan("words")}
+        return dict(self._dataset.tables.scan(WORDS))
 
     def _means(self, groups: list[list[int]]) -> Matrix:
         sums = np.zeros((len(groups), self._matrix.shape[1]), np.float32)

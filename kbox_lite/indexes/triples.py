@@ -1,169 +1,124 @@
-"""Picks out of each batch of N-Quads lines what the side tables are made from.
+"""The triple table: a dataset's default graph as integers. The other indexes of a graph are SQL over it.
 
-Reading a store back takes longer than loading it, so the tables come from the lines on their way in.
-A dump of the store is such lines too, and gives the same tables.
+kinds(kind, first, last)    Terms have dense ids: blank nodes, IRIs, literals, triple terms, each in their texts' order.
+nodes(id, text)             Blank nodes and IRIs. `fences` has a sample of them, for finding an id by bisection.
+triples(predicate, subject, object, text, language, datatype, value)
+                            In that order. The last four are a literal's, as the store has it; `value` is a number's.
+predicates(iri, id, triples, subjects, objects, links, datatypes)
+iris, links                 Views: the nodes that are IRIs, and the triples between them.
 """
 
-import re
-import threading
-from collections.abc import Collection, Iterable, Iterator
-from itertools import count
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from duckdb_sqlalchemy.datatypes import UBigInteger
-from pyoxigraph import Literal, NamedNode, RdfFormat, parse
-from sqlalchemy import (
-    Boolean,
-    Column,
-    ColumnElement,
-    Engine,
-    MetaData,
-    Select,
-    SmallInteger,
-    String,
-    Table,
-    case,
-    column,
-    func,
-    literal,
-    select,
-    text,
-)
+from pyoxigraph import DefaultGraph, RdfFormat, serialize
 
-from kbox_lite.rdf.names import NameKind, index_entries
-from kbox_lite.rdf.terms import PREFIXES, WIKIPEDIA_PAGES, is_english, title
+from kbox_lite.indexes.cache import Index, Site
 from kbox_lite.rdf.vocabulary import Role, Vocabulary
-from kbox_lite.storage.workbench import fill, fill_with_rows, scratch
-from kbox_lite.system.machine import cores
-from kbox_lite.system.streams import MAX_LINE_BYTES
+from kbox_lite.storage.dataset import TABLES, Dataset
+from kbox_lite.storage.home import Home
+from kbox_lite.storage.manifest import STORE_KINDS
+from kbox_lite.storage.table import quoted
 
-_TRIPLE = ("subject", "predicate", "object")
+if TYPE_CHECKING:
+    from kbox_lite.storage.workbench import Workbench
 
-# Links are kept as hashes: removing duplicates from a hundred million rows of text would fill the disk.
-links = Table("links", scratch, *(Column(name, UBigInteger) for name in _TRIPLE))
-nodes = Table("nodes", scratch, Column("iri", String))
-edges = Table("edges", scratch, *(Column(name, String) for name in _TRIPLE))  # redirects and taxonomy
-namings = Table(
-    "namings",
-    scratch,
-    Column("key", String),
-    Column("name", String),
-    Column("kind", SmallInteger),
-    Column("english", Boolean),
-    Column("iri", String),
-)
-
-_lines = Table("lines", MetaData(), *(Column(name, String) for name in _TRIPLE), prefixes=["TEMPORARY"], schema="temp")
-_KINDS = {
-    Role.LABEL: NameKind.LABEL,
-    Role.PAGE: NameKind.LABEL,
-    Role.NAME: NameKind.SHARED,
-    Role.ALIAS: NameKind.ALIAS,
-    Role.DEMONYM: NameKind.DEMONYM,
-}
-_SCHEMA_TYPES = [
-    *(PREFIXES["owl"] + name for name in ("Class", "ObjectProperty", "DatatypeProperty", "AnnotationProperty")),
-    *(PREFIXES["rdfs"] + name for name in ("Class", "Datatype")),
-    PREFIXES["rdf"] + "Property",
-]
-_ROUND_BYTES = 64 << 20
-_NAMING = r'\n[ \t]*+<([^>]*+)>[ \t]*+<(PREDICATES)>[ \t]*+(?:"([^"\\]*+)"(?:@([\w-]++))?[ \t]*+\.|(.*))'
-_MARK = " <"  # stays on the terms of `_lines`, so that only those which are used need cutting
-# No IRI holds a `>`, so it separates the first three terms, and the CSV reader is the fastest to split at it.
-_SPLIT_LINES = f"""
-    SELECT * FROM read_csv(:path, delim = '>', quote = '', escape = '', header = false, auto_detect = false,
-        columns = {{'subject': 'VARCHAR', 'predicate': 'VARCHAR', 'object': 'VARCHAR'}}, new_line = '\\n',
-        strict_mode = false, null_padding = true, ignore_errors = true, parallel = false, hive_partitioning = false,
-        max_line_size = {MAX_LINE_BYTES}, buffer_size = {2 * MAX_LINE_BYTES})
-"""
+BLANK_NODE, IRI, LITERAL, TRIPLE_TERM = range(4)
+FENCE_STEP = 2048
+_BLOCK_TRIPLES = 50_000
 
 
-class Observer:
-    """Gathers the batches in a file, since each round with DuckDB has a fixed cost. `finish` reads the last."""
-
-    def __init__(self, engine: Engine, vocabulary: Vocabulary, scratch_folder: Path) -> None:
-        self._engine, self._vocabulary = engine, vocabulary
-        self._kinds = {iri: kind for role, kind in _KINDS.items() for iri in vocabulary.predicates(role)}
-        self._pages = set(vocabulary.predicates(Role.PAGE))
-        self._paths = (scratch_folder / f"lines-{number}" for number in count())
-        self._path = next(self._paths)
-        self._gathering, self._reading = threading.Lock(), threading.Semaphore(max(cores() // 4, 1))
-
-    def __call__(self, batch: bytes) -> None:
-        with self._gathering, (path := self._path).open("ab") as file:
-            file.write(b"\n")  # which the search for names starts at
-            file.write(batch)
-            if file.tell() < _ROUND_BYTES:
-                return
-            self._path = next(self._paths)
-        with self._reading:
-            self._read(path)
-
-    def finish(self) -> None:
-        if self._path.exists():
-            self._read(self._path)
-
-    def _read(self, path: Path) -> None:
-        row = _lines.c
-
-        def plays(*roles: Role) -> ColumnElement[bool]:
-            return _is_among(row.predicate, present.intersection(self._vocabulary.predicates(*roles)))
-
-        with self._engine.connect() as connection:
-            _lines.create(connection)
-            fill(connection, _lines, _terms(path))
-            present = set(connection.scalars(select(_iri(row.predicate)).group_by(row.predicate)))
-            is_link = row.object.is_not(None)
-            fill(connection, links, select(*(func.hash(_iri(term)) for term in row)).where(is_link))
-            is_edge = plays(Role.REDIRECT, Role.SUBCLASS) | plays(Role.TYPE) & _is_among(row.object, _SCHEMA_TYPES)
-            fill(connection, edges, select(*map(_iri, row)).where(is_link & is_edge))
-            fill(connection, nodes, select(_iri(row.subject)).group_by(row.subject))
-            is_mention = is_link & ~plays(Role.PLUMBING, Role.PAGE)
-            fill(connection, nodes, select(_iri(row.object)).where(is_mention).group_by(row.object))
-            _lines.drop(connection)
-            if naming := self._kinds.keys() & present:
-                fill_with_rows(connection, namings, self._names(path.read_bytes(), naming))
-        path.unlink()
-
-    def _names(self, lines: bytes, predicates: Collection[str]) -> Iterator[tuple[object, ...]]:
-        """In Python, so that names go through the same tokeniser as the text that is matched against them."""
-        naming = _NAMING.replace("PREDICATES", "|".join(map(re.escape, sorted(predicates))))
-        for subject, predicate, simple, tag, other in re.findall(naming.encode(), lines):
-            predicate = predicate.decode()
-            name, language = simple.decode(), tag.decode()
-            if other:
-                term = next(parse(b"<a:> <a:> " + other, RdfFormat.N_QUADS)).object
-                if isinstance(term, Literal):
-                    name, language = term.value, term.language
-                elif isinstance(term, NamedNode) and predicate in self._pages:
-                    name = term.value
-            if predicate in self._pages:
-                name = title(name) if name.startswith(WIKIPEDIA_PAGES) else ""
-            for entry in index_entries(name, self._kinds[predicate]):
-                yield *entry, is_english(language), subject.decode()
+def with_role(site: Site, *roles: Role) -> str:
+    """An SQL condition on `predicate`, for an index that needs this one. With plain ids, a scan skips the rest."""
+    iris = quoted(*Vocabulary([site.dataset.manifest.roles]).predicates(*roles))
+    ids = [str(found) for (found,) in site.bench.sql(f"SELECT id FROM triples.predicates WHERE iri IN ({iris})")]
+    return f"(predicate IN ({', '.join(ids) or 0}))"
 
 
-def _terms(path: Path) -> Select[*tuple[Any, ...]]:
-    """The lines' subjects, predicates and objects, with NULL for an object that is no IRI."""
-    # DuckDB takes every path for a glob, and a backslash in a name for a separator.
-    pattern = re.sub(r"[*?\[]", r"[\g<0>]", path.as_posix()).replace("\\", "?")
-    written = text(_SPLIT_LINES).bindparams(path=pattern).columns(*map(column, _TRIPLE)).subquery().c
-    terms = (" " + written.subject.cast(String), written.predicate, written.object)
-    marked = select(*(_marked(term).label(name) for name, term in zip(_TRIPLE, terms, strict=True))).subquery()
-    return select(marked).where(marked.c.subject.is_not(None))
-
-
-def _marked(term: ColumnElement[str]) -> ColumnElement[str]:
-    return case(
-        (func.starts_with(term, _MARK + "h"), term),  # as nearly all are written
-        (func.regexp_matches(term, r"^[ \t]*<[^<]"), func.concat(_MARK, _iri(term))),
+def _build(site: Site) -> None:
+    bench = site.bench
+    if not bench.has("terms"):  # else an install has fed them
+        members = _members(site.dataset)
+        _merge(bench, members) if members else _read_back(site)
+    bench.stage(
+        "numbered",
+        "SELECT *, (dense_rank() OVER (ORDER BY kind, text, language, datatype))::INTEGER AS id FROM terms",
+        drop="terms",
     )
+    bench.stage("ids", "SELECT key, id FROM numbered")
+    for place in ("predicate", "subject", "object"):
+        bench.stage("keyed", f"SELECT keyed.* REPLACE (id AS {place}) FROM keyed JOIN ids ON key = {place}")
+    bench.stage("encoded", "SELECT DISTINCT predicate, subject, object FROM keyed", drop="keyed ids")
+    with bench.writing(site.folder / TABLES, "ROW_GROUP_SIZE 61440, BLOCK_SIZE 65536"):
+        bench.stage("side.kinds", "SELECT kind, min(id) AS first, max(id) AS last FROM numbered GROUP BY 1 ORDER BY 1")
+        bench.stage("side.nodes", f"SELECT id, text FROM numbered WHERE kind <= {IRI} ORDER BY id")
+        bench.stage("side.fences", f"FROM side.nodes WHERE id % {FENCE_STEP} = 1")
+        literals = f"SELECT DISTINCT id, text, language, datatype, value FROM numbered WHERE kind > {IRI}"
+        bench.stage("literals", literals, drop="numbered")
+        spelled = "SELECT encoded.*, literals.* EXCLUDE id FROM encoded LEFT JOIN literals ON object = id"
+        bench.stage("spelled", spelled, drop="encoded literals")
+        bench.stage("side.triples", "FROM spelled ORDER BY predicate, subject, object", drop="spelled")
+        bench.stage("side.predicates", _PREDICATES)
+        ((first, last),) = bench.sql(f"SELECT first, last FROM side.kinds WHERE kind = {IRI}") or [(1, 0)]
+        bench.sql(f"""
+            CREATE VIEW side.iris AS FROM nodes WHERE id >= {first};
+            CREATE VIEW side.links AS SELECT predicate, subject, object FROM main.triples
+                WHERE subject >= {first} AND object BETWEEN {first} AND {last}""")
 
 
-def _iri(term: ColumnElement[str]) -> ColumnElement[str]:
-    return func.split_part(term, literal("<", literal_execute=True), literal(2, literal_execute=True))
+_PREDICATES = """
+    WITH totals AS (
+        SELECT predicate, count(*) AS triples, count(*) - count(datatype) AS links FROM side.triples GROUP BY 1),
+    subjects AS (SELECT predicate, count(DISTINCT subject) AS subjects FROM side.triples GROUP BY 1),
+    objects AS (SELECT predicate, count(DISTINCT object) AS objects FROM side.triples GROUP BY 1),
+    datatypes AS (
+        SELECT predicate, list_sort(list(datatype)) AS datatypes
+        FROM (SELECT DISTINCT predicate, datatype FROM side.triples WHERE datatype IS NOT NULL) GROUP BY 1)
+    SELECT text AS iri, id, triples, subjects, objects, links, coalesce(datatypes, []) AS datatypes
+    FROM totals JOIN subjects USING (predicate) JOIN objects USING (predicate) LEFT JOIN datatypes USING (predicate)
+        JOIN side.nodes ON id = predicate
+    ORDER BY id"""
 
 
-def _is_among(term: ColumnElement[str], iris: Iterable[str]) -> ColumnElement[bool]:
-    return term.in_([_MARK + iri for iri in iris])
+def _read_back(site: Site) -> None:
+    from kbox_lite.indexes.triple_feed import TripleFeed
+
+    feed, manifest, done = TripleFeed(site.bench), site.dataset.manifest, 0
+    quads = site.dataset.store.quads_for_pattern(None, None, None, DefaultGraph())
+    while block := serialize(islice(quads, _BLOCK_TRIPLES), format=RdfFormat.N_QUADS):
+        feed(block)
+        done = min(done + _BLOCK_TRIPLES, manifest.counts.triples)
+        site.report(manifest.disk_bytes * done // manifest.counts.triples, manifest.disk_bytes)
+    feed.finish()
+
+
+def _members(dataset: Dataset) -> list[Path]:
+    """A union's members' tables, in the order that their blank nodes were told apart, if they all have one."""
+    installed = {each.fingerprint: each for each in Home(dataset.home).installed()} if dataset.manifest.members else {}
+    found = [member in installed and TRIPLES.find(installed[member]) for member in dataset.manifest.members]
+    return [folder / TABLES for folder in found if folder] if all(found) and dataset.manifest.format > 1 else []
+
+
+def _merge(bench: "Workbench", members: list[Path]) -> None:
+    """Much quicker than reading the union's store back."""
+    terms, triples = [], []
+    for number, path in enumerate(members):
+        bench.read(member := f"member_{number}", path)
+        first = f"{number << 32}::BIGINT"
+        text = f"regexp_replace(text, '(^|<<[(] |> )_:', '\\1_:m{number - 1}_', 'g')" if number else "text"
+        terms += [
+            f"""SELECT {first} + id AS key, kind, if(kind = {IRI}, text, {text}) AS text,
+                    NULL AS language, NULL AS datatype, NULL AS value
+                FROM {member}.nodes JOIN {member}.kinds ON id BETWEEN first AND last""",
+            f"""SELECT DISTINCT {first} + object, if(datatype = '', {TRIPLE_TERM}, {LITERAL}),
+                    if(datatype = '', {text}, text), language, datatype, value
+                FROM {member}.triples WHERE text IS NOT NULL""",
+        ]
+        places = ", ".join(f"{first} + {place} AS {place}" for place in ("subject", "predicate", "object"))
+        triples.append(f"SELECT {places} FROM {member}.triples")
+    bench.stage("terms", " UNION ALL ".join(terms))
+    bench.stage("keyed", " UNION ALL ".join(triples))
+
+
+TRIPLES = Index("triples", 1, STORE_KINDS, _build, lambda folder, dataset: folder / TABLES, room=150)

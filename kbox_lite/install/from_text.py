@@ -9,7 +9,7 @@ from kbox_lite.install.plan import LOCAL_VERSION, Plan
 from kbox_lite.install.publish import publish
 from kbox_lite.progress import Progress
 from kbox_lite.storage.catalogue import Reference
-from kbox_lite.storage.dataset import TABLES, Dataset
+from kbox_lite.storage.dataset import Dataset
 from kbox_lite.storage.home import Home
 from kbox_lite.storage.manifest import Counts, Kind
 from kbox_lite.text.sentences import Passage
@@ -25,13 +25,13 @@ def embed(
     progress: Progress,
 ) -> Dataset:
     from kbox_lite.install.kinds.vectors import store_vectors, train_skip_gram
-    from kbox_lite.storage.workbench import writing
+    from kbox_lite.storage.workbench import workbench
 
     def fill(folder: Path, scratch: Path) -> dict[str, Any]:
         texts = ((passage.title, passage.text) for passage in passages)
         vectors = train_skip_gram(texts, dimensions, epochs, scratch, progress)
-        with writing(folder / TABLES, scratch) as engine:
-            return {"counts": Counts(vectors=store_vectors(vectors, folder, engine))}
+        with workbench(scratch) as bench:
+            return {"counts": Counts(vectors=store_vectors(vectors, folder, bench))}
 
     return publish(home, _plan(source, name, Kind.VECTORS, "Skip-Gram vectors trained on"), fill, progress)
 
@@ -39,12 +39,12 @@ def embed(
 def derive_concepts(
     home: Home, source: Dataset, passages: Iterable[Passage], name: Reference, progress: Progress
 ) -> Dataset:
-    from kbox_lite.install.build import Build
+    from kbox_lite.install.build import from_definitions
 
     plan = _plan(source, name, Kind.CONCEPTS, "Is-a pairs found by pattern in")
 
     def fill(folder: Path, scratch: Path) -> dict[str, Any]:
-        return {"counts": Build(plan, folder, scratch, False, progress).from_passages(passages)}
+        return {"counts": from_definitions(plan, passages, folder, scratch, progress)}
 
     return publish(home, plan, fill, progress)
 

@@ -6,6 +6,7 @@ from datetime import datetime
 import msgspec
 
 from kbox_lite.errors import KBoxError
+from kbox_lite.indexes.counts import COUNTS
 from kbox_lite.storage.catalogue import Entry
 from kbox_lite.storage.dataset import Dataset
 from kbox_lite.storage.manifest import Kind, Source
@@ -61,13 +62,13 @@ def listings(installed: Sequence[Dataset], unions: Sequence[Dataset], catalogue:
 
 def describe_installed(dataset: Dataset) -> Info:
     manifest = dataset.manifest
-    has_tables = manifest.kind is not Kind.FILES
+    counts = COUNTS.of(dataset) if manifest.kind in COUNTS.kinds else None
     fields = msgspec.structs.asdict(manifest) | msgspec.structs.asdict(manifest.counts)
     return Info(
         **{name: value for name, value in fields.items() if name in Info.__struct_fields__},
         path=str(dataset.path),
-        top_classes=dataset.tables.class_counts(_TOP) if has_tables else {},
-        top_predicates=dataset.tables.predicate_counts(_TOP) if has_tables else {},
+        top_classes=counts.top_classes(_TOP) if counts else {},
+        top_predicates=counts.top_predicates(_TOP) if counts else {},
     )
 
 

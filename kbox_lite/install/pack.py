@@ -1,4 +1,4 @@
-"""A pack is an installed dataset as one file: a tar, compressed with zstd, that opens with its manifest."""
+"""A pack is a dataset and its indexes as one file: a tar, compressed with zstd, that opens with its manifest."""
 
 import io
 import tarfile
@@ -10,12 +10,13 @@ from typing import Any
 import msgspec
 
 from kbox_lite.errors import DamagedError, InputError
+from kbox_lite.indexes import indexes_of
 from kbox_lite.install.fetch.archives import archive_entries
 from kbox_lite.install.fetch.growing_file import Arrival
 from kbox_lite.install.fetch.metered import open_reported
 from kbox_lite.install.kinds.files import create, inside
 from kbox_lite.progress import Progress
-from kbox_lite.storage.dataset import Dataset, sha256
+from kbox_lite.storage.dataset import INDEXES, Dataset, checksums, sha256
 from kbox_lite.storage.manifest import parse_manifest
 from kbox_lite.storage.workspace import sync
 from kbox_lite.system.machine import cores
@@ -23,7 +24,7 @@ from kbox_lite.system.streams import BUFFER_BYTES, ZSTD, decompressed, replacing
 
 _MANIFEST = "kbox-pack.json"
 _LARGEST_MANIFEST = 64 << 20
-_CARRIED_OVER = ("kind", "description", "licence", "homepage", "sample", "roles", "counts", "files")
+_CARRIED_OVER = ("kind", "description", "licence", "homepage", "sample", "roles", "counts", "format")
 
 
 def pack(dataset: Dataset, target: Path, progress: Progress) -> None:
@@ -35,7 +36,12 @@ def pack(dataset: Dataset, target: Path, progress: Progress) -> None:
         )
         for each in manifest.packed_from or manifest.sources
     ]
-    header = msgspec.json.encode(msgspec.structs.replace(manifest, sources=sources, packed_from=[]))
+    paths, files = {name: dataset.path / name for name in manifest.files}, dict(manifest.files)
+    for folder in filter(None, (index.find(dataset) for index in indexes_of(dataset))):
+        for name, stored in checksums(folder).items():
+            member = f"{INDEXES}/{folder.name}/{name}"
+            paths[member], files[member] = folder / name, stored
+    header = msgspec.json.encode(msgspec.structs.replace(manifest, sources=sources, packed_from=[], files=files))
     options: dict[int, int] = {
         zstd.CompressionParameter.checksum_flag: 1,
         zstd.CompressionParameter.nb_workers: cores(),
@@ -48,11 +54,11 @@ def pack(dataset: Dataset, target: Path, progress: Progress) -> None:
     ):
         archive.copybufsize = BUFFER_BYTES  # type: ignore[attr-defined]
         archive.addfile(_entry(_MANIFEST, len(header)), io.BytesIO(header))
-        done = 0
-        for name, stored in manifest.files.items():
-            with (dataset.path / name).open("rb") as content:
+        done, total = 0, sum(stored.bytes for stored in files.values())
+        for name, stored in files.items():
+            with paths[name].open("rb") as content:
                 archive.addfile(_entry(name, stored.bytes), content)
-            report(done := done + stored.bytes, manifest.disk_bytes)
+            report(done := done + stored.bytes, total)
 
 
 def is_pack(file: Arrival) -> bool:
@@ -75,21 +81,22 @@ def unpack(file: Arrival, folder: Path, progress: Progress) -> dict[str, Any]:
         if first != _MANIFEST or entries is None or header is None:
             raise InputError(f"{name} is not a pack: make one with `kbox pack`")
         manifest = parse_manifest(header.read(_LARGEST_MANIFEST), name, "get a fresh copy")
-        checksums = {}
+        saved = {}
         for member, content in entries:
             target, stored = inside(folder, member, name), manifest.files.get(member)
-            if not stored or member in checksums:
+            if not stored or member in saved:
                 raise DamagedError(f"{name} is damaged ({member} does not belong in it): get a fresh copy")
             with create(target, member) as copy:
                 while copy.tell() <= stored.bytes and (block := content.read(BUFFER_BYTES)):
                     copy.write(block)
-            checksums[member] = pool.submit(_saved_checksum, target)
+            saved[member] = pool.submit(_saved_checksum, target)
         for member, stored in manifest.files.items():
-            if member not in checksums or checksums[member].result() != stored.sha256:
-                fault = "has the wrong checksum" if member in checksums else "is missing"
+            if member not in saved or saved[member].result() != stored.sha256:
+                fault = "has the wrong checksum" if member in saved else "is missing"
                 raise DamagedError(f"{name} is damaged ({member} {fault}): get a fresh copy")
+    own = {member: stored for member, stored in manifest.files.items() if not member.startswith(f"{INDEXES}/")}
     origin = manifest.sources or [file.source]
-    return {field: getattr(manifest, field) for field in _CARRIED_OVER} | {"packed_from": origin}
+    return {field: getattr(manifest, field) for field in _CARRIED_OVER} | {"packed_from": origin, "files": own}
 
 
 def _saved_checksum(path: Path) -> str:

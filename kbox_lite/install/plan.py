@@ -1,8 +1,10 @@
 """What an install will fetch, what it will cost and under which licence."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
@@ -14,7 +16,7 @@ from kbox_lite.install.parse.syntaxes import LOOSE_SUFFIXES, RDF_SUFFIXES
 from kbox_lite.progress import readable_size
 from kbox_lite.rdf.vocabulary import Role
 from kbox_lite.storage.catalogue import PACKAGE, Entry, File, Reference, Release
-from kbox_lite.storage.manifest import Kind
+from kbox_lite.storage.manifest import Counts, Kind, Manifest
 from kbox_lite.system.streams import files_under, is_notice, public_url, suffix
 from kbox_lite.text.delimited import WORKBOOK_SUFFIXES
 
@@ -75,6 +77,16 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def reference(self) -> Reference:
         return Reference(self.name, self.version)
+
+    @property
+    def description_fields(self) -> dict[str, Any]:
+        """What the manifest takes from the plan."""
+        return {name: getattr(self, name) for name in Manifest.__struct_fields__ if hasattr(self, name)}
+
+    def manifest(self) -> Manifest:
+        """Of the dataset while it has no files yet."""
+        empty: dict[str, Any] = {"sources": [], "counts": Counts(), "disk_bytes": 0, "files": {}}
+        return Manifest(**self.description_fields | empty, installed=datetime.now(UTC))
 
     @property
     def is_pack(self) -> bool:

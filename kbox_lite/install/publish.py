@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,9 +15,9 @@ from kbox_lite.install.kinds.files import copy_files
 from kbox_lite.install.pack import is_pack, unpack
 from kbox_lite.install.plan import TABLE_KINDS, Plan
 from kbox_lite.progress import SILENT, Progress, readable_size
-from kbox_lite.storage.dataset import REJECTS, RETIRED, STORE, Dataset, sha256
+from kbox_lite.storage.dataset import REJECTS, RETIRED, STORE, Dataset, checksums, sha256
 from kbox_lite.storage.home import Home
-from kbox_lite.storage.manifest import Kind, Manifest, StoredFile
+from kbox_lite.storage.manifest import Kind, Manifest
 from kbox_lite.storage.workspace import check_space, drop_downloads, move_into_place, sweep, workspace
 
 # Writes a dataset into a folder, given a scratch one, and returns the manifest's fields that only it knows.
@@ -32,7 +31,9 @@ def install(home: Home, plan: Plan, strict: bool, force: bool, progress: Progres
     def fill(folder: Path, scratch: Path) -> dict[str, Any]:
         if not force:
             check_space(
-                home, (plan.download_bytes or 0) + (plan.disk_bytes or 0) - _size(home.downloads(str(plan.reference)))
+                home,
+                (plan.download_bytes or 0) + (plan.disk_bytes or 0) - _size(home.downloads(str(plan.reference))),
+                can_force=True,
             )
         with arriving(plan.inputs, home.downloads(str(plan.reference)), force, progress) as files:
             while True:
@@ -60,12 +61,12 @@ def _filled(
         return {"counts": copy_files(files, folder, progress)}
     if len(files) == 1 and (plan.is_pack or (files[0].input.named and is_pack(files[0]))):
         return unpack(files[0], folder, progress)
-    from kbox_lite.install.build import Build  # a repeat, a pack or a removal need not wait for SQLAlchemy
+    from kbox_lite.install.build import from_files  # a repeat, a pack or a removal need not wait for DuckDB
     from kbox_lite.install.kinds.spreadsheets.shapes import kind_of_files
 
     if plan.kind_is_open:
         plan = msgspec.structs.replace(plan, kind=kind_of_files(files, plan.columns))
-    return {"kind": plan.kind, "counts": Build(plan, folder, scratch, strict, progress).from_files(files)}
+    return {"kind": plan.kind, "counts": from_files(plan, files, folder, scratch, strict, progress)}
 
 
 def publish(
@@ -77,8 +78,7 @@ def publish(
             return dataset
         folder = staging / "dataset"
         folder.mkdir()
-        planned = {name: getattr(plan, name) for name in Manifest.__struct_fields__ if hasattr(plan, name)}
-        write_manifest(folder, planned | fill(folder, staging))
+        write_manifest(folder, plan.description_fields | fill(folder, staging))
         move_into_place(folder, home.next_build(plan.reference))
         shutil.rmtree(home.downloads(str(plan.reference)), ignore_errors=True)
         dataset = _current(home, str(plan.reference))[0]
@@ -90,12 +90,7 @@ def write_manifest(folder: Path, fields: dict[str, Any]) -> None:
     for log in (folder / STORE).glob("LOG*"):  # a diary with our paths in it
         log.unlink()
     if "files" not in fields:
-        paths = sorted(path for path in folder.rglob("*") if path.is_file())
-        with ThreadPoolExecutor() as pool:
-            fields["files"] = {
-                path.relative_to(folder).as_posix(): StoredFile(path.stat().st_size, checksum)
-                for path, checksum in zip(paths, pool.map(sha256, paths), strict=True)
-            }
+        fields["files"] = checksums(folder)
     fields.setdefault("sources", [])
     fields.update(disk_bytes=_size(folder), installed=datetime.now(UTC))
     Manifest(**fields).write(folder)
@@ -113,9 +108,9 @@ def remove(home: Home, dataset: Dataset) -> None:
 def _already_installed(home: Home, plan: Plan, progress: Progress) -> Dataset | None:
     for dataset in _current(home, str(plan.reference)):
         manifest = dataset.manifest
-        checksums = {source.signature: source.sha256 for source in manifest.sources}
+        known = {source.signature: source.sha256 for source in manifest.sources}
         wanted = {
-            checksums.get(signature(given)) or (given.sha256 if given.is_remote else sha256(Path(given.location)))
+            known.get(signature(given)) or (given.sha256 if given.is_remote else sha256(Path(given.location)))
             for given in plan.inputs
         }
         kinds = TABLE_KINDS if plan.kind_is_open else (plan.kind,)

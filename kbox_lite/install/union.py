@@ -37,7 +37,7 @@ def union(home: Home, members: Sequence[Dataset], progress: Progress) -> Dataset
                 "description": f"The union of {names}, for SPARQL",
                 "licence": "; ".join(sorted({member.manifest.licence for member in members})),
                 "counts": Counts(triples=_fill(folder / STORE, largest, others, progress)),
-                "members": [member.fingerprint for member in members],
+                "members": [member.fingerprint for member in (largest, *others)],
                 "files": {},
             }
             write_manifest(folder, about)

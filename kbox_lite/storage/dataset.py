@@ -1,4 +1,4 @@
-"""One installed dataset: an immutable folder, opened read-only and only as far as needed."""
+"""One installed dataset: a folder whose data never changes, opened read-only and only as far as needed."""
 
 import hashlib
 import os
@@ -9,23 +9,24 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import Store
 
 from kbox_lite.errors import KBoxError
-from kbox_lite.rdf.terms import ENTITY_NAMESPACES
-from kbox_lite.storage.manifest import MANIFEST, Kind, Manifest, parse_manifest
+from kbox_lite.progress import SILENT
+from kbox_lite.storage.manifest import MANIFEST, STORE_KINDS, Manifest, StoredFile, parse_manifest
 from kbox_lite.system.machine import is_windows
 
 if sys.platform != "win32":
     import fcntl
 
 if TYPE_CHECKING:
-    from kbox_lite.storage.side_tables import Tables
+    from kbox_lite.storage.side_tables import SideTables
 
 STORE = "store"
 TABLES = "tables.duckdb"
+INDEXES = "indexes"
 VECTORS = "vectors.npy"
 FILES = "files"
 REJECTS = "rejects.jsonl"
@@ -36,6 +37,8 @@ _REMEDY = "install it again with --force"
 class Dataset:
     def __init__(self, name: str, version: str, build: int, path: Path) -> None:
         self.name, self.version, self.build, self.path = name, version, build, path
+        self.progress = SILENT  # told of indexes that are built on first need
+        self.indexes: dict[object, Any] = {}  # those that are open
         self._releases: list[Callable[[], object]] = []
 
     def __repr__(self) -> str:
@@ -43,11 +46,15 @@ class Dataset:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process opens the folder for itself."""
-        return Dataset, (self.name, self.version, self.build, self.path)
+        return Dataset, (self.name, self.version, self.build, self.path), {"progress": self.progress}
 
     @property
     def id(self) -> str:
         return f"{self.name}@{self.version}"
+
+    @property
+    def home(self) -> Path:
+        return self.path.parent.parent
 
     @property
     def fingerprint(self) -> str:
@@ -86,22 +93,12 @@ class Dataset:
         return descriptor
 
     def verify(self) -> None:
-        def fault(name: str) -> str | None:
-            path, stored = self.path / name, self.manifest.files[name]
-            if not path.is_file():
-                return f"{name} is missing"
-            return (
-                None if (path.stat().st_size, sha256(path)) == (stored.bytes, stored.sha256) else f"{name} has changed"
-            )
-
-        with ThreadPoolExecutor() as pool:
-            if faults := list(filter(None, pool.map(fault, self.manifest.files))):
-                more = f", and {len(faults) - 1} more files" if len(faults) > 1 else ""
-                raise KBoxError(f"{self.id} is damaged ({faults[0]}{more}): {_REMEDY}")
+        if fault := damage(self.path, self.manifest.files):
+            raise KBoxError(f"{self.id} is damaged ({fault}): {_REMEDY}")
 
     @cached_property
     def store(self) -> Store:
-        if self.manifest.kind in (Kind.VECTORS, Kind.FILES):
+        if self.manifest.kind not in STORE_KINDS:
             raise KBoxError(f"{self.id} holds {self.manifest.kind}, not triples: name another dataset")
         allow_many_open_files()
         try:
@@ -110,26 +107,45 @@ class Dataset:
             raise KBoxError(f"cannot open {self.id} ({error}): {_REMEDY}") from error
 
     @cached_property
-    def tables(self) -> "Tables":
-        from kbox_lite.storage.side_tables import Tables  # SQLAlchemy takes longer to import than a query takes to run
+    def tables(self) -> "SideTables":
+        """What a store cannot hold: a corpus's sentences, the words of vectors, the counts of concepts."""
+        from kbox_lite.storage.side_tables import SideTables  # SQLAlchemy takes longer to import than a query to run
 
-        return Tables(self.path / TABLES, self.id)
-
-    @cached_property
-    def predicate_counts(self) -> dict[str, int]:
-        return self.tables.predicate_counts()
-
-    @cached_property
-    def foreign_namespaces(self) -> tuple[str, ...]:
-        """Of DBpedia's and YAGO's namespaces, those in which this dataset has no IRI."""
-        return tuple(set(ENTITY_NAMESPACES) - set(self.tables.namespaces()))
+        return SideTables(self.path / TABLES, self.name, _REMEDY)
 
     def close(self) -> None:
         self.__dict__.pop("store", None)  # a store closes with its last reference
-        if tables := self.__dict__.pop("tables", None):
-            tables.close()
+        for opened in (self.__dict__.pop("tables", None), *self.indexes.values()):
+            if hasattr(opened, "close"):
+                opened.close()  # type: ignore[union-attr]
+        self.indexes.clear()
         while self._releases:
             self._releases.pop()()
+
+
+def checksums(folder: Path) -> dict[str, StoredFile]:
+    """Of the files in it, but for a dataset's indexes, which have their own."""
+    names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
+    own = [name for name in names if not name.startswith(f"{INDEXES}/")]
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(own, pool.map(_stored, (folder / name for name in own)), strict=True))
+
+
+def damage(folder: Path, files: dict[str, StoredFile]) -> str:
+    """In words, or nothing."""
+
+    def fault(name: str) -> str:
+        if not (folder / name).is_file():
+            return f"{name} is missing"
+        return "" if _stored(folder / name) == files[name] else f"{name} has changed"
+
+    with ThreadPoolExecutor() as pool:
+        first, *more = list(filter(None, pool.map(fault, files))) or [""]
+    return f"{first}, and {len(more)} more files" if more else first
+
+
+def _stored(path: Path) -> StoredFile:
+    return StoredFile(path.stat().st_size, sha256(path))
 
 
 def sha256(path: Path) -> str:

@@ -1,11 +1,13 @@
 """Where things live. Asking for a path never creates it."""
 
+import atexit
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 
 from kbox_lite.storage.catalogue import Reference
 from kbox_lite.storage.dataset import RETIRED, Dataset
@@ -62,3 +64,25 @@ class Home:
 
     def lock(self, name: str) -> Path:
         return self.root / "locks" / f"{name}.lock"
+
+
+def spare_homes() -> Iterator[Home]:
+    """For the indexes of a read-only home: the user's cache, and failing that a folder that goes with the process."""
+    yield (lasting := Home(user_cache_path("kbox-lite", appauthor=False)))
+    if not can_write(lasting.root):
+        yield Home(_temporary_folder())
+
+
+def can_write(folder: Path) -> bool:
+    """Or create it."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))  # noqa: PTH110
+    return os.path.isdir(nearest) and os.access(nearest, os.W_OK)  # noqa: PTH112
+
+
+@cache
+def _temporary_folder() -> str:
+    import tempfile
+
+    folder = tempfile.TemporaryDirectory(prefix="kbox-lite-", ignore_cleanup_errors=True)
+    atexit.register(folder.cleanup)
+    return folder.name

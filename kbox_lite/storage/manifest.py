@@ -9,9 +9,7 @@ import msgspec
 from kbox_lite.errors import DamagedError, KBoxError
 from kbox_lite.rdf.vocabulary import Role
 
-FORMAT_VERSION = 1
-# An entity with more links than these on a side is a hub there, and the side tables hold its highlights.
-HUB_OUTGOING, HUB_INCOMING = 1000, 150
+FORMAT_VERSION = 2  # in 1, a graph's indexes were part of its data; those tables are not read
 MANIFEST = "manifest.json"
 
 
@@ -22,6 +20,9 @@ class Kind(StrEnum):
     CORPUS = "corpus"
     VECTORS = "vectors"
     FILES = "files"
+
+
+STORE_KINDS = (Kind.RDF, Kind.CONCEPTS, Kind.TRIPLES, Kind.CORPUS)
 
 
 class Source(msgspec.Struct, frozen=True):

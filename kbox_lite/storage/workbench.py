@@ -1,109 +1,119 @@
-"""The side tables while they are being written, with a scratch database for what is only needed meanwhile."""
+"""Where side tables are made: a DuckDB in memory, which spills to a scratch folder.
+
+DuckDB spills a sort, a join or a plain aggregate to disk, but runs out of memory on several in one query, on a top-n
+aggregate and on a recursive UNION of strings. So large steps are staged one by one, and on numbers where they can be.
+"""
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import duckdb
 import msgspec
-from sqlalchemy import Column, Connection, Engine, MetaData, Select, Table, event, func, select
-from sqlalchemy.exc import OperationalError
 
-from kbox_lite.storage import side_tables
+from kbox_lite.storage.table import PAGE_ROWS, Table, cause, key_hash_sql, quoted
 from kbox_lite.system import interrupts
 from kbox_lite.system.machine import cores, memory_bytes
 
-scratch = MetaData(schema="scratch")
-_MEMORY_BYTES = min(memory_bytes() // 4, 2_000_000_000)  # DuckDB spills to disk beyond it
-_THREADS = max(min(cores(), _MEMORY_BYTES // 500_000_000), 1)  # each needs room that cannot be spilled
-_BULK_ROWS = 100_000
-_numbers = count()
+_MEMORY_BYTES = min(memory_bytes() // 4, 1_500_000_000)
+_THREADS = max(min(cores(), _MEMORY_BYTES // 350_000_000), 1)  # each needs room that cannot be spilled
+_FOR_SEARCHES = "ROW_GROUP_SIZE 2048, BLOCK_SIZE 16384"
+
+
+class Workbench:
+    """Threads may share it. The file that is being written is the database `side`."""
+
+    def __init__(self, database: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+        self._database, self.scratch = database, scratch
+
+    def sql(self, statements: str, *parameters: object) -> list[tuple[Any, ...]]:
+        with self._database.cursor() as cursor:
+            rows = cursor.execute(statements, parameters or None).fetchall()
+        interrupts.repeat_if_swallowed()
+        return rows
+
+    def stream(self, query: str) -> Iterator[tuple[Any, ...]]:
+        with self._database.cursor() as cursor:
+            cursor.execute(query)
+            while rows := cursor.fetchmany(10_000):
+                yield from rows
+
+    def stage(self, name: str, query: str, *, drop: str = "") -> None:
+        """The query's result, as a scratch table. `drop` names those that are needed no longer."""
+        self.sql(f"CREATE OR REPLACE TABLE {name} AS {query}")
+        self.drop(drop)
+
+    def append(self, table: Table[Any], rows: Iterable[Sequence[object]]) -> None:
+        """To a scratch table. Each column travels as one JSON array: binding each value is a hundred times slower."""
+        columns = ", ".join(f'"{name}" {kind}' for name, kind in table.columns.items())
+        arrays = ", ".join(f"""unnest(from_json(?, '["{kind}"]'))""" for kind in table.columns.values())
+        self.sql(f"CREATE TABLE IF NOT EXISTS {table.name} ({columns})")
+        rows = iter(rows)
+        while batch := list(islice(rows, PAGE_ROWS)):
+            encoded = (msgspec.json.encode(values).decode() for values in zip(*batch, strict=True))
+            self.sql(f"INSERT INTO {table.name} SELECT {arrays}", *encoded)
+
+    def has(self, name: str) -> bool:
+        return bool(self.sql(f"FROM duckdb_tables() WHERE database_name = 'memory' AND table_name = {quoted(name)}"))
+
+    def drop(self, names: str) -> None:
+        for name in names.split():
+            self.sql(f"DROP TABLE {name}")
+
+    def read(self, name: str, path: Path) -> None:
+        """Makes a finished file's tables readable as `name.table`."""
+        self.sql(f'ATTACH IF NOT EXISTS {quoted(path)} AS "{name}" (READ_ONLY)')
+
+    @contextmanager
+    def writing(self, path: Path, layout: str = _FOR_SEARCHES, *, holds_prose: bool = False) -> Iterator[None]:
+        # Learning a code for each row group takes most of the time of writing it, and pays only for prose.
+        self.sql(f"SET GLOBAL disabled_compression_methods = '{'' if holds_prose else 'fsst'}'")
+        options = f"{layout}, STORAGE_VERSION 'v1.2.0', RECOVERY_MODE no_wal_writes"
+        with _writable(path) as place:
+            self.sql(f"ATTACH {quoted(place)} AS side ({options})")
+            yield
+            self.sql("CHECKPOINT side; DETACH side")
+
+    def fill(self, table: Table[Any], query: str, *, drop: str = "") -> None:
+        """Writes a side table. The query's columns are taken by name."""
+        columns = ", ".join(f'"{name}"::{kind} AS "{name}"' for name, kind in table.columns.items())
+        rows = f"SELECT {columns} FROM ({query})"
+        if table.searchable:
+            order = ", ".join(f'"{name}"' for name in table.columns)
+            rows = f"SELECT *, {key_hash_sql(next(iter(table.columns)))} AS hash FROM ({rows}) ORDER BY hash, {order}"
+        self.stage(f"side.{table.name}", rows, drop=drop)
 
 
 @contextmanager
-def writing(path: Path, scratch_folder: Path, *, holds_prose: bool = False) -> Iterator[Engine]:
-    spill = scratch_folder / "spill"
+def _writable(path: Path) -> Iterator[Path]:
+    """DuckDB takes a path with `?` for a URL, even through a link, and cannot find a place for its log."""
     if "?" not in str(path.resolve()):
-        with _writing(path, scratch_folder, spill, holds_prose) as engine:
-            yield engine
+        yield path
         return
-    # DuckDB takes such a path for a URL, even through a link, and cannot find a place for its log.
-    with TemporaryDirectory(prefix="kbox-") as name:
-        with _writing(elsewhere := Path(name, path.name), Path(name), spill, holds_prose) as engine:
-            yield engine
+    with TemporaryDirectory(prefix="kbox-", ignore_cleanup_errors=True) as folder:
+        yield (elsewhere := Path(folder, path.name))
         shutil.move(elsewhere, path)
 
 
 @contextmanager
-def _writing(path: Path, work_folder: Path, spill: Path, holds_prose: bool) -> Iterator[Engine]:
-    settings = {"memory_limit": f"{_MEMORY_BYTES}B", "threads": _THREADS, "temp_directory": str(spill)}
-    engine = side_tables.open_engine(work_folder / "work.duckdb", read_only=False, **settings).execution_options(
-        isolation_level="AUTOCOMMIT", schema_translate_map={None: "side"}
-    )
-    event.listen(engine, "after_cursor_execute", lambda *_: interrupts.repeat_if_swallowed())
+def workbench(scratch: Path) -> Iterator[Workbench]:
+    settings: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "memory_limit": f"{_MEMORY_BYTES}B",
+        "threads": _THREADS,
+        "temp_directory": str(scratch / "spill"),
+    }
     try:
-        with engine.connect() as connection:
-            quoted = str(path).replace("'", "''")  # ATTACH takes no parameters
-            connection.exec_driver_sql(f"ATTACH '{quoted}' AS side ({side_tables.FILE_OPTIONS})")
-            connection.exec_driver_sql("ATTACH ':memory:' AS scratch")
-            if not holds_prose:  # learning a code for each small row group takes most of the time of writing it
-                connection.exec_driver_sql("SET disabled_compression_methods = 'fsst'")
-            side_tables.metadata.create_all(connection, checkfirst=False)
-            scratch.create_all(connection, checkfirst=False)
-            yield engine
-            connection.exec_driver_sql("CHECKPOINT side")
-    except OperationalError as error:  # a full disk, or too little memory
-        raise OSError(side_tables.cause(error)) from error
+        with duckdb.connect(config=settings) as database:
+            database.execute("SET enable_progress_bar = false")
+            yield Workbench(database, scratch)
+    except (duckdb.OperationalError, duckdb.FatalException) as error:  # a full disk, or too little memory
+        raise OSError(cause(error)) from error
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # DuckDB's answer to Ctrl-C
             raise KeyboardInterrupt from error
         raise
-    finally:
-        engine.dispose()
-
-
-def stream_rows(engine: Engine, query: Select[Any]) -> Iterator[Sequence[Any]]:
-    with engine.connect() as connection:
-        for batch in connection.execute(query).partitions(10_000):
-            yield from batch
-
-
-def fill(connection: Connection, table: Table, query: Select[*tuple[Any, ...]]) -> None:
-    if "hash" in table.columns:
-        rows = query.subquery().c
-        key_hash = side_tables.hashed(rows[0]).label("hash")
-        query = select(*rows, key_hash).order_by(key_hash, *rows)
-    connection.execute(table.insert().from_select(list(table.columns), query))
-
-
-@contextmanager
-def staged(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Table]:
-    """The query's result, as a scratch table for the time being.
-
-    DuckDB spills a sort, a join or a plain aggregate to disk, but runs out of memory on several in one query, on a
-    top-n aggregate and on a recursive UNION of strings. So large steps are staged, and on numbers where they can be.
-    """
-    creation = query.into(f"staged_{next(_numbers)}", schema=scratch.schema)
-    connection.execute(creation)
-    yield creation.table
-    creation.table.drop(connection)
-
-
-def fill_with_rows(connection: Connection, table: Table, rows: Iterable[Sequence[object]]) -> None:
-    """Each column travels as one JSON array: binding values one by one is a hundred times slower."""
-    if "hash" in table.columns:  # it must be sorted as a whole
-        unsorted = Table("unsorted", MetaData(schema="scratch"), *(Column(c.name, c.type) for c in table.c[:-1]))
-        unsorted.create(connection)
-        fill_with_rows(connection, unsorted, rows)
-        fill(connection, table, select(unsorted))
-        unsorted.drop(connection)
-        return
-    rows = iter(rows)
-    while batch := list(islice(rows, _BULK_ROWS)):
-        arrays = [msgspec.json.encode(values).decode() for values in zip(*batch, strict=True)]
-        types = [f'["{column.type.compile(connection.dialect)}"]' for column in table.columns]
-        columns = (func.unnest(func.from_json(*pair)) for pair in zip(arrays, types, strict=True))
-        fill(connection, table, select(*columns))

@@ -21,14 +21,14 @@ _SCANNER_WAITS = (0.1, 0.2, 0.5, 1, 2, 4, 8, 15, 30)  # seconds
 
 
 @contextmanager
-def workspace(home: Home, name: str, progress: Progress) -> Iterator[Path]:
+def workspace(home: Home, name: str, progress: Progress, subject: str = "") -> Iterator[Path]:
     """An empty staging folder that is ours alone, and is gone afterwards."""
     lock, staging = FileLock(home.lock(name)), home.staging(name)
     try:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            progress.note(f"Waiting for another process that is changing {name}")
+            progress.note(f"Waiting for another process that is changing {subject or name}")
             lock.acquire()
         try:
             sweep(home)
@@ -42,15 +42,17 @@ def workspace(home: Home, name: str, progress: Progress) -> Iterator[Path]:
             sweep(home)
     except OSError as error:
         advice = "see to the disk and its permissions, or choose another --home"
-        raise KBoxError(f"cannot change {name} in {home.root} ({error}); nothing was changed: {advice}") from error
+        raise KBoxError(
+            f"cannot change {subject or name} in {home.root} ({error}); nothing was changed: {advice}"
+        ) from error
 
 
-def check_space(home: Home, needed: int) -> None:
+def check_space(home: Home, needed: int, *, can_force: bool = False) -> None:
     existing = next(folder for folder in (home.root, *home.root.parents) if folder.exists())
     if (free := shutil.disk_usage(existing).free) < needed:
         raise KBoxError(
             f"{home.root} has {readable_size(free)} free, and this needs about {readable_size(needed)}: "
-            "free some space, choose another --home, or add --force to try anyway"
+            f"free some space, or choose another --home{', or add --force to try anyway' * can_force}"
         )
 
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from kbox_lite.graph import Entity, Graph
 from kbox_lite.graph.reader import Degree
+from kbox_lite.indexes.links import HUB_OUTGOING
 from kbox_lite.rdf.names import identity
 from kbox_lite.rdf.terms import Fact, wikipedia_namespace
-from kbox_lite.storage.manifest import HUB_OUTGOING
 
 _ABSTRACT_CHARACTERS = 500
 _MOST_REMEMBERED = 300_000  # facts or degrees

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from kbox_lite.graph import Graph
-from kbox_lite.indexes.hits import HitIndex
 from kbox_lite.rdf.terms import as_iri, term_words, title
+from kbox_lite.text.hit_index import HitIndex
 from kbox_lite.text.tokens import content_words, short_name
 from ranker.candidates.neighbours import node_of_iri
 from ranker.model import utility

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kbox_lite.indexes.hits import HitIndex
+from kbox_lite.text.hit_index import HitIndex
 
 Matrix = NDArray[np.float64]
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import triples
 
 from kbox_lite.extraction import extract
-from kbox_lite.indexes.hits import HitIndex
+from kbox_lite.text.hit_index import HitIndex
 from ranker.relevance.web_jaccard import web_jaccard
 
 

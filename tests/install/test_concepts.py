@@ -5,6 +5,7 @@ import pytest
 from support import triples, zipped
 
 from kbox_lite import KBoxError
+from kbox_lite.storage.kept_tables import CONCEPTS
 
 ROWS = [("physicist", "albert einstein", 12), ("teacher", "albert einstein", 1), ("genius", "albert einstein", 5)]
 TSV = "".join(f"{concept}\t{instance}\t{count}\r\n" for concept, instance, count in ROWS)
@@ -33,7 +34,9 @@ def test_the_weight_goes_into_the_predicate_and_the_count_into_a_table(box, writ
         ("albert_einstein", "teacher"): 2,
         ("albert_einstein", "genius"): 4,
     }
-    assert {(row[1], row[0], row[2]) for row in dataset.tables.find("concepts", ["albert einstein"])} == set(ROWS)
+    assert {
+        (row.concept, row.instance, row.count) for row in dataset.tables.find(CONCEPTS, ["albert einstein"])
+    } == set(ROWS)
     assert box.open().query("ASK { concept:albert_einstein weight:7 concept:physicist }") is True
 
 

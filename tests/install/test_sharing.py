@@ -50,7 +50,7 @@ def test_a_bad_pack_installs_nothing(box, write, tmp_path, damage):
         "flipped": whole[:-2] + bytes([whole[-2] ^ 1]) + whole[-1:],
         "swapped": zstd.compress(tar.replace(b"weights", b"wEights")),
         "escaping": zstd.compress(tarred({"kbox-pack.json": manifest, "../x": b"weights"})),
-        "newer": zstd.compress(tar.replace(b'"format":1', b'"format":9')),
+        "newer": zstd.compress(tar.replace(b'"format":2', b'"format":9')),
         "other": ntriples(1),
     }[damage]
     cause = {"escaping": "outside", "newer": "upgrade kbox-lite", "other": "not a pack"}.get(damage, "damaged")

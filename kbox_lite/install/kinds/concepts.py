@@ -1,23 +1,24 @@
 """The Concept Graph's `concept, instance, count` rows, as a side table and as RDF with weighted predicates."""
 
-import math
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby, islice
-from typing import Any
-
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Engine, String, Table, func, select
+from typing import NamedTuple
 
 from kbox_lite.install.fetch.archives import Member
+from kbox_lite.install.intake import Intake
 from kbox_lite.install.kinds.spreadsheets.values import count_in
-from kbox_lite.install.parse.rejects import Faults
+from kbox_lite.install.load import Loader
 from kbox_lite.rdf.terms import PLAIN_PHRASE, PREFIXES, phrase_iri
-from kbox_lite.storage import side_tables
-from kbox_lite.storage.workbench import fill, fill_with_rows, scratch, staged
+from kbox_lite.storage.dataset import TABLES
+from kbox_lite.storage.kept_tables import CONCEPTS
+from kbox_lite.storage.table import PAGE_ROWS, Table, quoted
+from kbox_lite.storage.workbench import Workbench
 from kbox_lite.system.streams import text_lines
 from kbox_lite.text.definitions import definition, kinds
-from kbox_lite.text.delimited import SAMPLE_LINES, Field, tidy, whole_number
+from kbox_lite.text.delimited import SAMPLE_LINES, TABLE_SUFFIXES, Field, tidy, whole_number
 from kbox_lite.text.delimited import Table as TextTable
 from kbox_lite.text.sentences import Passage, unmarked
 
@@ -29,11 +30,30 @@ _FIELDS = (
 _TIDY_ROW = re.compile(r"(?:[!#-~]++(?: [!#-~]++)*+\t){2}[1-9][0-9]{0,17}\n")  # ASCII words without quotes
 _BLOCK_ROWS = 100_000
 
-_read = Table("concepts", scratch, Column("instance", String), Column("concept", String), Column("count", BigInteger))
+
+class _Pair(NamedTuple):
+    instance: str
+    concept: str
+    times: int
 
 
-def stage_concepts(member: Member, columns: Sequence[str], engine: Engine, faults: Faults) -> None:
-    file = faults.of(member.name, "rows of concept, instance and count")
+_PAIRS = Table("pairs", _Pair)
+
+
+def load(intake: Intake, loader: Loader) -> None:
+    intake.bench.append(_PAIRS, ())
+    intake.read_named(TABLE_SUFFIXES, partial(_stage, intake))
+    _weigh_and_load(intake, loader)
+
+
+def load_definitions(intake: Intake, loader: Loader, passages: Iterable[Passage]) -> None:
+    with intake.progress.step("Reading definitions"):
+        intake.bench.append(_PAIRS, _defined(passages))
+    _weigh_and_load(intake, loader)
+
+
+def _stage(intake: Intake, member: Member) -> None:
+    file, columns = intake.faults.of(member.name, "rows of concept, instance and count"), intake.plan.columns
     numbers = array("q")  # in the file, of each line that the table reader gets
 
     def untidy(lines: Iterator[str]) -> Iterator[str]:
@@ -52,7 +72,7 @@ def stage_concepts(member: Member, columns: Sequence[str], engine: Engine, fault
                     tidy_rows += run
                     file.good += len(run)
                 yield from ["\n"] if is_tidy else run
-            _stage_tidy(connection, tidy_rows)
+            _stage_tidy(intake.bench, tidy_rows)
             batch = list(islice(lines, _BLOCK_ROWS))
 
     def rows() -> Iterator[tuple[str, str, int]]:
@@ -65,8 +85,7 @@ def stage_concepts(member: Member, columns: Sequence[str], engine: Engine, fault
                 problem = "expected a concept, an instance and a count above 0"
                 file.reject(numbers[line - 1], problem, "\t".join(cells).encode())
 
-    with engine.connect() as connection:
-        fill_with_rows(connection, _read, rows())
+    intake.bench.append(_PAIRS, rows())
     file.check()
 
 
@@ -74,61 +93,56 @@ def _is_tidy(line: str) -> bool:
     return _TIDY_ROW.fullmatch(line) is not None
 
 
-def _stage_tidy(connection: Connection, rows: list[str]) -> None:
+def _stage_tidy(bench: Workbench, rows: list[str]) -> None:
     if rows:
-        (row,) = select(func.unnest(func.string_split("".join(rows)[:-1], "\n")).label("row")).subquery().c
-        concept, instance, count = (func.split_part(row, "\t", place) for place in (1, 2, 3))
-        fill(connection, _read, select(instance, concept, count.cast(BigInteger)))
+        cells = ", ".join(f"split_part(line, chr(9), {place})" for place in (2, 1, 3))
+        lines = "SELECT unnest(split(?, chr(10))) AS line"
+        bench.sql(f"INSERT INTO pairs SELECT {cells} FROM ({lines})", "".join(rows)[:-1])
 
 
-def stage_definitions(passages: Iterable[Passage], engine: Engine) -> None:
+def _defined(passages: Iterable[Passage]) -> Iterator[_Pair]:
     """`X is an American film director` counts for `american film director`, `film director` and `director`."""
-
-    def rows() -> Iterator[tuple[str, str, int]]:
-        for passage in passages:
-            text = unmarked(passage.text)
-            for kind in kinds(definition(passage.title, text, passage.position == 0)) if passage.title else ():
-                words = kind.split()
-                yield from ((passage.title, concept, 1) for concept in {kind, " ".join(words[-2:]), words[-1]})
-
-    with engine.connect() as connection:
-        fill_with_rows(connection, _read, rows())
+    for passage in passages:
+        text = unmarked(passage.text)
+        for kind in kinds(definition(passage.title, text, passage.position == 0)) if passage.title else ():
+            words = kind.split()
+            yield from (_Pair(passage.title, concept, 1) for concept in {kind, " ".join(words[-2:]), words[-1]})
 
 
-def weigh_concepts(engine: Engine) -> None:
+def _weigh_and_load(intake: Intake, loader: Loader) -> None:
     """A concept's weight is 1 to 7, by its count against the instance's highest."""
-    instance, concept = (
-        func.lower(_read.c.instance).label("instance"),
-        func.lower(_read.c.concept).label("concept"),
-    )
-    total = func.least(func.sum(_read.c["count"]), 10**18).cast(BigInteger).label("total")
-    summed = select(instance, concept, total).group_by(instance, concept)
-    with engine.connect() as connection, staged(connection, summed) as pairs:
-        highest = select(pairs.c.instance, func.max(pairs.c.total).label("total")).group_by(pairs.c.instance)
-        with staged(connection, highest) as most:
-            weight = (1 + func.round(6 * pairs.c.total / most.c.total)).label("weight")
-            weighed = select(pairs, weight).join_from(pairs, most, pairs.c.instance == most.c.instance)
-            with staged(connection, weighed) as rows:
-                fill(connection, side_tables.concepts, select(rows))
+    bench = intake.bench
+    with intake.progress.step("Weighing concepts"), bench.writing(intake.folder / TABLES):
+        bench.stage(
+            "pairs",
+            f"""SELECT lower(instance) AS instance, lower(concept) AS concept,
+                    least(sum(times), {10**18})::BIGINT AS count
+                FROM pairs GROUP BY ALL""",
+        )
+        bench.stage("most", "SELECT instance, max(count) AS highest FROM pairs GROUP BY instance")
+        weighed = "SELECT pairs.*, 1 + round(6 * count / highest) AS weight FROM pairs JOIN most USING (instance)"
+        bench.stage("pairs", weighed, drop="most")
+        bench.fill(CONCEPTS, "FROM pairs", drop="pairs")
+        for block in _triples(bench):
+            loader.add(block)
 
 
-def concept_triples(engine: Engine) -> Iterator[bytes]:
+def _triples(bench: Workbench) -> Iterator[bytes]:
     """Nearly all phrases need no escape in an IRI, and DuckDB writes those much faster."""
-    stored, namespace = side_tables.concepts.c, PREFIXES["concept"]
-    is_plain = func.regexp_full_match(func.concat(stored.instance, stored.concept), PLAIN_PHRASE.pattern, type_=Boolean)
-    with engine.connect() as connection:
-        total = connection.execute(select(func.count(stored.weight))).scalar_one()
-        for page in range(math.ceil(total / side_tables.PAGE_ROWS)):
-            row = select(side_tables.concepts, is_plain.label("is_plain")).where(side_tables.in_page(page)).subquery().c
-            ends = row.instance, row.concept
-            instance, concept = (func.concat(namespace, func.replace(end, " ", "_")) for end in ends)
-            plain = func.string_agg(func.concat(*_line(instance, row.weight, concept)), "").filter(row.is_plain)
-            others = func.list(func.row(row.instance, row.weight, row.concept)).filter(~row.is_plain)
-            lines, escaped = connection.execute(select(plain, others)).one()
-            yield (lines or "").encode()
-            for one, weight, kind in escaped or ():
-                yield "".join(_line(phrase_iri(namespace, one), str(weight), phrase_iri(namespace, kind))).encode()
+    namespace = PREFIXES["concept"]
+    line = quoted(_line(namespace + "{}", "{}", namespace + "{}"))
+    ((total,),) = bench.sql("SELECT count(*) FROM side.concepts")
+    for start in range(0, total, PAGE_ROWS):
+        ((lines, escaped),) = bench.sql(f"""
+            SELECT string_agg(format({line}, replace(instance, ' ', '_'), weight, replace(concept, ' ', '_')), '')
+                    FILTER (is_plain),
+                list((instance, weight, concept)) FILTER (NOT is_plain)
+            FROM (SELECT *, regexp_full_match(instance || concept, {quoted(PLAIN_PHRASE.pattern)}) AS is_plain
+                FROM side.concepts WHERE rowid BETWEEN {start} AND {start + PAGE_ROWS - 1})""")
+        yield (lines or "").encode()
+        for instance, weight, concept in escaped or ():
+            yield _line(phrase_iri(namespace, instance), weight, phrase_iri(namespace, concept)).encode()
 
 
-def _line(instance: Any, weight: Any, concept: Any) -> tuple[Any, ...]:
-    return "<", instance, f"> <{PREFIXES['weight']}", weight, "> <", concept, "> .\n"
+def _line(instance: str, weight: object, concept: str) -> str:
+    return f"<{instance}> <{PREFIXES['weight']}{weight}> <{concept}> .\n"

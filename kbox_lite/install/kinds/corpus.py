@@ -3,54 +3,44 @@
 from collections.abc import Iterator
 from itertools import count
 
-from sqlalchemy import BigInteger, Column, Engine, String, Table, func, select
-
-from kbox_lite.documents import Unreadable, documents_in, title_of_file
+from kbox_lite.documents import SUFFIXES, Unreadable, documents_in, title_of_file
 from kbox_lite.errors import InputError
+from kbox_lite.indexes import open_triples
 from kbox_lite.install.fetch.archives import Member
+from kbox_lite.install.intake import Intake
+from kbox_lite.install.kinds.open_triples import stored
 from kbox_lite.install.kinds.word2vec import looks_like_vectors
+from kbox_lite.install.load import Loader
 from kbox_lite.install.parse.rejects import Faults
-from kbox_lite.storage import side_tables
-from kbox_lite.storage.workbench import fill, fill_with_rows, scratch, staged, stream_rows
+from kbox_lite.storage.dataset import TABLES
+from kbox_lite.storage.kept_tables import SENTENCES, Sentence
+from kbox_lite.storage.table import Table
 from kbox_lite.system.streams import text_lines
-from kbox_lite.text.sentences import MARK, Passage, sentences
+from kbox_lite.text.sentences import MARK, sentences
 from kbox_lite.text.tokens import name_key
 
-_read = Table(
-    "passages",
-    scratch,
-    Column("key", String),
-    Column("title", String),
-    Column("number", BigInteger),
-    Column("text", String),
-)
+_READ = Table("read", Sentence)  # where a position counts through the whole corpus
 
 
-class CorpusReader:
-    def __init__(self, engine: Engine, faults: Faults) -> None:
-        self._engine, self._faults = engine, faults
-        self._numbers = count()
+def load(intake: Intake, loader: Loader) -> None:
+    bench, numbers = intake.bench, count()
 
-    def stage(self, member: Member) -> None:
+    def take(member: Member) -> None:
         if looks_like_vectors(member.stream.peek()):
             raise InputError(f"{member.name} holds word vectors, not prose: install it with --kind vectors")
-        passages = _marked(member) if _has_marks(member) else _articles(member, self._faults)
-        rows = ((name_key(title), title, next(self._numbers), text) for title, text in passages)
-        with self._engine.connect() as connection:
-            fill_with_rows(connection, _read, rows)
+        passages = _marked(member) if _has_marks(member) else _articles(member, intake.faults)
+        bench.append(_READ, ((name_key(title), title, next(numbers), text) for title, text in passages))
 
-    def finish(self) -> int:
-        """Returns the number of sentences."""
-        position = func.row_number().over(partition_by=_read.c.title, order_by=_read.c.number) - 1
-        numbered = select(_read.c.key, _read.c.title, position.label("position"), _read.c.text)
-        with self._engine.connect() as connection, staged(connection, numbered) as rows:
-            fill(connection, side_tables.passages, select(rows))
-        return next(self._numbers)
-
-    def passages(self) -> Iterator[Passage]:
-        """In the order of their titles' hashes, so that any start of them is a fair sample."""
-        rows = stream_rows(self._engine, select(*side_tables.passages.c["title", "position", "text"]))
-        return (Passage(title, position, text, "") for title, position, text in rows)
+    bench.append(_READ, ())
+    intake.read_named(SUFFIXES, take)
+    intake.counts.sentences = next(numbers)
+    with intake.progress.step("Sorting sentences"), bench.writing(intake.folder / TABLES, holds_prose=True):
+        position = "row_number() OVER (PARTITION BY title ORDER BY position) - 1"
+        bench.stage("read", f"SELECT * REPLACE ({position} AS position) FROM read")
+        bench.fill(SENTENCES, "FROM read", drop="read")
+    with intake.progress.step("Extracting triples"):
+        bench.read("kept", intake.folder / TABLES)
+        open_triples.feed(bench, stored(open_triples.extracted(bench), loader))
 
 
 def _has_marks(member: Member) -> bool:

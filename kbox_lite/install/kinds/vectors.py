@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
-from sqlalchemy import Engine
 
 from kbox_lite.errors import InputError, KBoxError
 from kbox_lite.install.fetch.archives import Member
+from kbox_lite.install.intake import Intake
 from kbox_lite.install.kinds.word2vec import read_batches
+from kbox_lite.install.plan import VECTOR_SUFFIXES
 from kbox_lite.progress import Progress
-from kbox_lite.storage import side_tables
-from kbox_lite.storage.dataset import VECTORS
-from kbox_lite.storage.workbench import fill_with_rows
+from kbox_lite.storage.dataset import TABLES, VECTORS
+from kbox_lite.storage.kept_tables import WORDS
+from kbox_lite.storage.workbench import Workbench
 from kbox_lite.system.machine import cores
 from kbox_lite.text.sentences import MARK
 from kbox_lite.text.tokens import words
@@ -28,6 +29,15 @@ Texts = Iterable[tuple[str, str]]  # a title, and a sentence about it
 class WordVectors(NamedTuple):
     words: list[str]
     matrix: Path  # in NumPy's format, with a row for each word
+
+
+def load(intake: Intake) -> None:
+    def take(member: Member) -> None:
+        if intake.counts.vectors:
+            raise InputError(f"{member.name} is a second file of vectors: install each under a name of its own")
+        intake.counts.vectors = store_vectors(read_word2vec(member, intake.bench.scratch), intake.folder, intake.bench)
+
+    intake.read_named((*VECTOR_SUFFIXES, ".txt"), take)
 
 
 def read_word2vec(member: Member, scratch: Path) -> WordVectors:
@@ -87,7 +97,7 @@ def train_skip_gram(texts: Texts, dimensions: int, epochs: int, scratch: Path, p
     return WordVectors(model.wv.index_to_key, scratch / VECTORS)
 
 
-def store_vectors(vectors: WordVectors, folder: Path, engine: Engine) -> int:
+def store_vectors(vectors: WordVectors, folder: Path, bench: Workbench) -> int:
     """Returns the number of words. One that is listed twice keeps its first vector."""
     shutil.move(vectors.matrix, folder / VECTORS)
     rows: dict[str, int] = {}
@@ -96,8 +106,9 @@ def store_vectors(vectors: WordVectors, folder: Path, engine: Engine) -> int:
     count = len(rows)
     for word in [word for word in rows if " " in word]:  # entities are looked up as `Their_Title`
         rows.setdefault(word.replace(" ", "_"), rows[word])
-    with engine.connect() as connection:
-        fill_with_rows(connection, side_tables.words, rows.items())
+    bench.append(WORDS, rows.items())
+    with bench.writing(folder / TABLES):
+        bench.fill(WORDS, "FROM words", drop="words")
     return count
 
 

@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 
 from pyoxigraph import Literal
-from sqlalchemy import Engine
 
 from kbox_lite.errors import InputError
 from kbox_lite.install.fetch.archives import Member
@@ -18,6 +17,7 @@ from kbox_lite.install.parse.rejects import Faults
 from kbox_lite.progress import Progress
 from kbox_lite.rdf.terms import PREFIXES, compact, phrase_iri
 from kbox_lite.storage.manifest import Kind
+from kbox_lite.storage.workbench import Workbench
 from kbox_lite.text.delimited import shown, tidy
 
 _LABEL, _ALIAS, _TYPE = f"<{PREFIXES['rdfs']}label>", f"<{PREFIXES['skos']}altLabel>", f"<{PREFIXES['rdf']}type>"
@@ -45,27 +45,24 @@ class Spreadsheets:
         sheet.edge = [sheet.columns[at] for at in (places or [])[:3] if at is not None]
         self._sheets.append(sheet)
 
-    def triples(self, engine: Engine) -> Iterator[bytes]:
+    def triples(self, bench: Workbench) -> Iterator[bytes]:
         headings = {column.key for sheet in self._sheets for column in sheet.columns}
         if unknown := uses_in(self._columns).keys() - headings:
             raise InputError(f"--columns: no table has the column '{min(unknown)}': see {', '.join(sorted(headings))}")
         if not (sheets := [sheet for sheet in self._sheets if sheet.rows]):
             return
-        with engine.connect() as connection:
-            keys = Keys(connection, sheets)
-            keys.give_iris(wish for sheet in sheets for wish in self._wishes(sheet))
-            keys.link()
-            for sheet in sheets:
-                if sheet.edge:
-                    yield from ("".join(self._edges(sheet, *batch, keys)).encode() for batch in sheet.batches())
-                    self._progress.note(
-                        f"{sheet.file}: {sheet.rows:,} triples of {shown(c.heading for c in sheet.edge)}"
-                    )
-                    continue
-                yield _schema(sheet).encode()
-                for rows, cells in sheet.batches():
-                    yield "".join(_lines(sheet, rows, cells, keys)).encode()
-                self._say(sheet, keys.iris(range(sheet.first_row, sheet.first_row + 1))[0])
+        keys = Keys(bench, sheets)
+        keys.give_iris(wish for sheet in sheets for wish in self._wishes(sheet))
+        keys.link()
+        for sheet in sheets:
+            if sheet.edge:
+                yield from ("".join(self._edges(sheet, *batch, keys)).encode() for batch in sheet.batches())
+                self._progress.note(f"{sheet.file}: {sheet.rows:,} triples of {shown(c.heading for c in sheet.edge)}")
+                continue
+            yield _schema(sheet).encode()
+            for rows, cells in sheet.batches():
+                yield "".join(_lines(sheet, rows, cells, keys)).encode()
+            self._say(sheet, keys.iris(range(sheet.first_row, sheet.first_row + 1))[0])
 
     def _edges(self, sheet: Sheet, rows: range, cells: dict[Column, Sequence[str]], keys: Keys) -> Iterator[str]:
         """An end that names no row is a thing of its own, unless it is an object that is a number or a date."""

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import repeat
-
-import sqlalchemy as sql
-from sqlalchemy import BigInteger, Connection, Integer, String, func, select
+from typing import NamedTuple
 
 from kbox_lite.install.kinds.spreadsheets.shapes import NAME_HEADING
 from kbox_lite.install.kinds.spreadsheets.sheet import Column, Sheet, singular
 from kbox_lite.rdf.names import MAX_NAME_CHARACTERS
-from kbox_lite.storage.workbench import fill, fill_with_rows, scratch, staged
+from kbox_lite.storage.table import Table
+from kbox_lite.storage.workbench import Workbench
 from kbox_lite.text.delimited import tidy
 
 CODE_HEADING = re.compile(
@@ -19,29 +18,31 @@ CODE_HEADING = re.compile(
 _ALIAS_HEADING = re.compile(r"alias(?:es)?|aka|also known as|nickname|short name|acronym")
 _OF_THE_ROW = re.compile(r"product|part|item|article|serial|model|employee|staff|reference|registration|iso|iata")
 _SAME_TABLE = re.compile(r"manager|parent|boss|supervisor|reports to|mentor|spouse|successor|predecessor|replaces")
+_NAMING_A_ROW = "FROM cells JOIN naming ON cells.key = naming.key AND cells.row != naming.row"
 _RAREST = 20  # a column of which under one value in so many names a row does so by chance
 
 
-def _table(name: str, **columns: type[sql.types.TypeEngine[int]] | type[String]) -> sql.Table:
-    return sql.Table(name, scratch, *(sql.Column(column, kind) for column, kind in columns.items()))
+class _Cell(NamedTuple):
+    place: int
+    row: int
+    key: str
 
 
-_cells = _table("sheet_cells", place=Integer, row=BigInteger, key=String)
-_wishes = _table("sheet_wishes", row=BigInteger, iri=String)
-_iris = _table("sheet_iris", row=BigInteger, iri=String)
-_found = _table("sheet_found", row=BigInteger, place=Integer, iri=String)
-_links = _table("sheet_links", row=BigInteger, place=Integer, iri=String)
+class _Wish(NamedTuple):
+    row: int
+    iri: str
 
 
 class Keys:
-    def __init__(self, connection: Connection, sheets: Sequence[Sheet]) -> None:
-        self._connection, self._sheets = connection, sheets
+    def __init__(self, bench: Workbench, sheets: Sequence[Sheet]) -> None:
+        self._bench, self._sheets = bench, sheets
         self._columns = [column for sheet in sheets for column in sheet.columns]
         self._places = {column: place for place, column in enumerate(self._columns)}
-        fill_with_rows(connection, _cells, self._keyed_cells())
-        counts = select(_cells.c.place, func.count(), func.count(_cells.c.key.distinct())).group_by(_cells.c.place)
+        bench.append(Table("cells", _Cell), self._keyed_cells())
         self._distinct = {}
-        for place, total, distinct in connection.execute(counts).all():
+        for place, total, distinct in bench.sql(
+            "SELECT place, count(*), count(DISTINCT key) FROM cells GROUP BY place"
+        ):
             self._columns[place].is_distinct = total == distinct
             self._distinct[self._columns[place]] = distinct
         for sheet in (sheet for sheet in sheets if not sheet.edge):
@@ -50,56 +51,56 @@ class Keys:
 
     def give_iris(self, wishes: Iterator[tuple[int, str]]) -> None:
         """Rows that wish for the same IRI stay apart: the later ones get a number."""
-        fill_with_rows(self._connection, _wishes, wishes)
-        row, iri = _wishes.c
-        turn = func.row_number().over(partition_by=iri, order_by=row).label("turn")
-        with staged(self._connection, select(row, iri, turn)) as turns:
-            numbered = sql.case((turns.c.turn > 1, func.concat(turns.c.iri, ":", turns.c.turn)), else_=turns.c.iri)
-            fill(self._connection, _iris, select(turns.c.row, numbered).order_by(turns.c.row))
+        self._bench.append(Table("wishes", _Wish), wishes)
+        self._bench.stage("wishes", "SELECT *, row_number() OVER (PARTITION BY iri ORDER BY row) AS turn FROM wishes")
+        numbered = "SELECT row, if(turn > 1, iri || ':' || turn, iri) AS iri FROM wishes ORDER BY row"
+        self._bench.stage("row_iris", numbered, drop="wishes")
 
     def link(self) -> None:
         """Each column links to the one table of which it names the most rows. A name that rows share names none."""
         own = {column: sheet for sheet in self._sheets for column in (*sheet.names, *sheet.codes)}
         joined = {self._places[sheet.names[0]] for sheet in self._sheets if sheet.names[1:]}
         naming = [self._places[c] for c, sheet in own.items() if c not in sheet.names[1:]]
-        place = sql.case((_cells.c.place < 0, -1 - _cells.c.place), else_=_cells.c.place).label("place")
-        wanted = _cells.c.place.in_([-1 - each if each in joined else each for each in naming])
-        sole = select(place, _cells.c.key, func.min(_cells.c.row).label("row")).where(wanted)
-        with staged(self._connection, sole.group_by(_cells.c.place, _cells.c.key).having(func.count() == 1)) as named:
-            names_a_row = (_cells.c.key == named.c.key) & (_cells.c.row != named.c.row)
-            hits = select(_cells.c.place, named.c.place, func.count(named.c.key.distinct())).where(_cells.c.place >= 0)
-            hits = hits.join(named, names_a_row).group_by(_cells.c.place, named.c.place)
-            counts = {(self._columns[a], self._columns[b]): n for a, b, n in self._connection.execute(hits).all()}
-            for sheet in self._sheets:
-                for column in (column for column in sheet.edge[::2] or sheet.columns if column not in own):
-                    merits = {key: self._merit(sheet, column, own[key], key, counts.get((column, key))) for key in own}
-                    if not (best := max(merits.values(), default=0)):
-                        continue
-                    keys = [key for key in own if merits[key]]
-                    if len(targets := {own[key] for key in keys if merits[key] == best}) > 1:
-                        files = " and ".join(sorted(target.file for target in targets))
-                        column.remarks.append(f"not linked, since it names rows of both {files}")
-                        continue
-                    places = [self._places[key] for key in keys if own[key] in targets]
-                    rows = select(_cells.c.row, func.min(named.c.row).label("target")).join(named, names_a_row)
-                    rows = rows.where(_cells.c.place == self._places[column], named.c.place.in_(places))
-                    rows = rows.group_by(_cells.c.row).having(func.min(named.c.row) == func.max(named.c.row))
-                    self._keep_links(column, rows, targets.pop())
-        fill(self._connection, _links, select(_found).order_by(_found.c.row))
+        wanted = [-1 - each if each in joined else each for each in naming]
+        self._bench.stage(
+            "naming",
+            f"""SELECT if(place < 0, -1 - place, place) AS place, key, min(row) AS row FROM cells
+                WHERE place IN {wanted} GROUP BY cells.place, key HAVING count(*) = 1""",
+        )
+        self._bench.sql("CREATE TABLE row_links (row BIGINT, place INTEGER, iri VARCHAR)")
+        hits = f"SELECT cells.place, naming.place, count(DISTINCT naming.key) {_NAMING_A_ROW} WHERE cells.place >= 0"
+        counts = {(self._columns[a], self._columns[b]): n for a, b, n in self._bench.sql(f"{hits} GROUP BY ALL")}
+        for sheet in self._sheets:
+            for column in (column for column in sheet.edge[::2] or sheet.columns if column not in own):
+                merits = {key: self._merit(sheet, column, own[key], key, counts.get((column, key))) for key in own}
+                if not (best := max(merits.values(), default=0)):
+                    continue
+                keys = [key for key in own if merits[key]]
+                if len(targets := {own[key] for key in keys if merits[key] == best}) > 1:
+                    files = " and ".join(sorted(target.file for target in targets))
+                    column.remarks.append(f"not linked, since it names rows of both {files}")
+                else:
+                    self._keep_links(column, [key for key in keys if own[key] in targets], next(iter(targets)))
+        self._bench.stage("row_links", "FROM row_links ORDER BY row", drop="naming cells")
 
     def iris(self, rows: range) -> list[str]:
-        query = select(_iris.c.iri).where(_iris.c.row.between(rows[0], rows[-1])).order_by(_iris.c.row)
-        return list(self._connection.scalars(query))
+        return [iri for (iri,) in self._bench.sql(f"SELECT iri FROM row_iris WHERE {_among(rows)} ORDER BY row")]
 
     def links(self, rows: range, column: Column) -> dict[int, str]:
-        wanted = _links.c.row.between(rows[0], rows[-1]) & (_links.c.place == self._places[column])
-        return {row: iri for row, iri in self._connection.execute(select(_links.c.row, _links.c.iri).where(wanted))}  # noqa: C416
+        place = self._places[column]
+        return dict(self._bench.sql(f"SELECT row, iri FROM row_links WHERE {_among(rows)} AND place = {place}"))
 
-    def _keep_links(self, column: Column, rows: sql.Select[int, int], target: Sheet) -> None:
-        with staged(self._connection, rows) as pairs:
-            linked = select(pairs.c.row, sql.literal(self._places[column]), _iris.c.iri)
-            fill(self._connection, _found, linked.join(_iris, pairs.c.target == _iris.c.row))
-            count = self._connection.scalar(select(func.count()).select_from(pairs))
+    def _keep_links(self, column: Column, keys: list[Column], target: Sheet) -> None:
+        self._bench.stage(
+            "pairs",
+            f"""SELECT cells.row, min(naming.row) AS target {_NAMING_A_ROW}
+                WHERE cells.place = {self._places[column]} AND naming.place IN {[self._places[key] for key in keys]}
+                GROUP BY cells.row HAVING min(naming.row) = max(naming.row)""",
+        )
+        ((count,),) = self._bench.sql(f"""
+            INSERT INTO row_links
+            SELECT pairs.row, {self._places[column]}, iri FROM pairs JOIN row_iris ON target = row_iris.row""")
+        self._bench.drop("pairs")
         column.is_linked = True
         column.remarks.append(f"{count:,} of {column.evidence.filled:,} link to rows of {target.file}")
 
@@ -187,3 +188,7 @@ def _owner(column: Column) -> str:
 
 def _refers_to(column: Column, sheet: Sheet) -> bool:
     return singular(_owner(column) or column.key.removesuffix(" name")) == sheet.thing
+
+
+def _among(rows: range) -> str:
+    return f"row BETWEEN {rows[0]} AND {rows[-1]}"

@@ -7,8 +7,8 @@ from contextlib import suppress
 from kbox_lite.errors import InputError
 from kbox_lite.install.fetch.archives import Member
 from kbox_lite.install.fetch.growing_file import Arrival
+from kbox_lite.install.fetch.workbooks import read_members_or_sheets
 from kbox_lite.install.kinds.open_triples import FIELDS, is_reverb
-from kbox_lite.install.kinds.spreadsheets.workbooks import read_members_or_sheets
 from kbox_lite.storage.manifest import Kind
 from kbox_lite.system.streams import is_notice, suffix, text_lines
 from kbox_lite.text.delimited import NUMERIC, TABLE_SUFFIXES, TITLE_ROWS, Row, Table, heading_key, shown

@@ -1,0 +1,181 @@
+"""Full text, by tantivy: each entity's names and abstracts, or each page of a corpus; and a graph's strings."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kbox_lite.errors import KBoxError
+from kbox_lite.indexes.cache import Index, Site
+from kbox_lite.indexes.links import LINKS
+from kbox_lite.indexes.triples import TRIPLES, with_role
+from kbox_lite.rdf.terms import is_english, title
+from kbox_lite.rdf.vocabulary import Role
+from kbox_lite.storage.dataset import Dataset
+from kbox_lite.storage.manifest import Kind
+from kbox_lite.system.machine import cores
+from kbox_lite.text.sentences import unmarked
+from kbox_lite.text.tokens import STOP_WORDS
+
+PAGE_SENTENCES = 300  # of a corpus's page; the WSDM Cup has 68,000 about one person
+_NAME_WEIGHT = 1.5
+_WRITER_BYTES = 256 << 20
+
+
+class Page(NamedTuple):
+    """`key` is an entity's IRI, or the title of a corpus's page."""
+
+    key: str
+    score: float
+    source: str
+
+
+class _Searchable:
+    stems: bool
+
+    def __init__(self, folder: Path, dataset: Dataset) -> None:
+        self.tantivy, self._source = _tantivy(), dataset.name
+        try:
+            index = self.tantivy.Index.open(str(folder))
+            index.config_reader("manual")
+            self.schema, self.searcher = index.schema, index.searcher()
+        except ValueError as error:
+            raise KBoxError(f"cannot read {dataset.name} ({error}): run `kbox reindex {dataset.id}`") from error
+        self.terms = _analyzer(self.stems).analyze
+
+
+class Pages(_Searchable):
+    """Words are given as they are written, and stemmed here."""
+
+    stems = True
+
+    def __len__(self) -> int:
+        return int(self.searcher.num_docs)
+
+    def frequency(self, word: str) -> int:
+        """How many texts have it."""
+        return min((self.searcher.doc_freq("text", term) for term in self.terms(word)), default=len(self))
+
+    def search(self, words: Mapping[str, float], limit: int, *, by_prominence: bool = False) -> list[Page]:
+        """BM25 for any of the weighted words. Weighing by prominence is slower, since it visits every match."""
+        query = self.tantivy.Query
+        clauses = [
+            (
+                self.tantivy.Occur.Should,
+                query.boost_query(query.term_query(self.schema, field, term, "freq"), weight * field_weight),
+            )
+            for word, weight in words.items()
+            for term in self.terms(word)
+            for field, field_weight in (("text", 1), ("names", _NAME_WEIGHT))
+        ]
+        weighing = "prominence" if by_prominence else None
+        hits = self.searcher.search(query.boolean_query(clauses), limit, count=False, weight_by_field=weighing).hits
+        return [Page(self.searcher.doc(address)["key"][0], score, self._source) for score, address in hits]
+
+
+class Strings(_Searchable):
+    """Each string literal by its exact words, in the field `text`."""
+
+    stems = False
+
+    def ids(self, query: Any) -> list[int]:
+        """In the triple table, of all that match a tantivy query."""
+        hits = self.searcher.search(query, max(self.searcher.search(query, 1).count, 1)).hits
+        return list(self.searcher.fast_field_values("id", [address for _, address in hits]))
+
+
+def has_tantivy() -> bool:
+    from importlib.util import find_spec
+
+    return find_spec("tantivy") is not None
+
+
+def _tantivy() -> Any:
+    if not has_tantivy():
+        raise KBoxError("full text needs tantivy, which has no wheel for this system: run `pip install tantivy`")
+    import tantivy
+
+    return tantivy
+
+
+def _analyzer(stems: bool) -> Any:
+    tantivy = _tantivy()
+    steps = tantivy.Filter
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+    builder = builder.filter(steps.remove_long(60)).filter(steps.lowercase()).filter(steps.ascii_fold())
+    if stems:
+        builder = builder.filter(steps.custom_stopword(sorted(STOP_WORDS))).filter(steps.stemmer("english"))
+    return builder.build()
+
+
+def _write(folder: Path, schema: Any, stems: bool, documents: Iterable[dict[str, Any]]) -> None:
+    tantivy = _tantivy()
+    try:
+        index = tantivy.Index(schema, str(folder))
+        index.register_tokenizer("words", _analyzer(stems))
+        with index.writer(_WRITER_BYTES, min(cores(), 4)) as writer:
+            for fields in documents:
+                writer.add_document(tantivy.Document.from_dict(fields, schema))
+    except ValueError as error:  # tantivy's one kind of error, also for a full disk
+        raise OSError(str(error)) from error
+
+
+def _build_pages(site: Site) -> None:
+    fields = _tantivy().SchemaBuilder()
+    fields.add_text_field("key", stored=True, tokenizer_name="raw", index_option="basic")
+    fields.add_float_field("prominence", fast=True)
+    for name in ("names", "text"):
+        fields.add_text_field(name, tokenizer_name="words", index_option="freq")
+    pages = _entities(site) if site.dataset.manifest.kind is Kind.RDF else _articles(site)
+    _write(site.folder, fields.build(), True, pages)
+
+
+def _entities(site: Site) -> Iterator[dict[str, Any]]:
+    """Those that are described, or linked. A redirect is neither."""
+    bench, naming = site.bench, with_role(site, Role.LABEL, Role.NAME, Role.ALIAS)
+    bench.stage(
+        "texts",
+        f"""SELECT id, outgoing + incoming AS degree, {naming} AS is_name, text, language
+            FROM links.entities LEFT JOIN (
+                FROM triples.triples WHERE datatype > '' AND ({naming} OR {with_role(site, Role.ABSTRACT)})
+            ) ON subject = id
+            WHERE id NOT IN (SELECT subject FROM triples.links WHERE {with_role(site, Role.REDIRECT)})""",
+    )
+    bench.stage("texts", "SELECT nodes.text AS iri, texts.* FROM texts JOIN triples.nodes USING (id)")
+    ((most,),) = bench.sql("SELECT coalesce(max(degree), 0) FROM texts")
+    rows = bench.stream("SELECT iri, degree, is_name, text, language FROM texts ORDER BY id, text")
+    for (iri, degree), group in groupby(rows, itemgetter(0, 1)):
+        stated = [(is_name, text, is_english(language)) for _, _, is_name, text, language in group if text]
+        names, texts = (_preferred(stated, of_names) for of_names in (True, False))
+        if texts or degree:
+            prominence = 1 + math.log1p(degree) / math.log(most + 2)
+            yield {"key": iri, "names": names or title(iri), "text": texts, "prominence": prominence}
+
+
+def _preferred(stated: list[tuple[bool, str, bool]], of_names: bool) -> list[str]:
+    """The English ones, if there are any, and none that only begins another."""
+    own = [(text, english) for is_name, text, english in stated if is_name == of_names]
+    texts = [text for text, english in own if english] or [text for text, _ in own]
+    return [text for text, later in zip(texts, [*texts[1:], ""], strict=False) if not later.startswith(text)]
+
+
+def _articles(site: Site) -> Iterator[dict[str, Any]]:
+    rows = site.bench.stream(f"SELECT title, text FROM kept.passages WHERE position < {PAGE_SENTENCES} AND title != ''")
+    for name, group in groupby(rows, itemgetter(0)):
+        yield {"key": name, "names": name, "text": unmarked(" ".join(text for _, text in group)), "prominence": 1.5}
+
+
+def _build_strings(site: Site) -> None:
+    fields = _tantivy().SchemaBuilder()
+    fields.add_integer_field("id", fast=True)
+    fields.add_text_field("text", tokenizer_name="words")
+    is_string = "language != '' OR ends_with(datatype, 'XMLSchema#string')"
+    site.bench.stage("strings", f"SELECT DISTINCT object, text FROM triples.triples WHERE {is_string}")
+    rows = site.bench.stream("FROM strings")
+    _write(site.folder, fields.build(), False, ({"id": literal, "text": text} for literal, text in rows))
+
+
+PAGES = Index("pages", 1, (Kind.RDF, Kind.CORPUS), _build_pages, Pages, needs=(TRIPLES, LINKS))
+STRINGS = Index("strings", 1, (Kind.RDF,), _build_strings, Strings, needs=(TRIPLES,))

@@ -1,0 +1,157 @@
+"""What the triple table is made from: lines of N-Quads, as they go into a store or come out of one.
+
+Reading a store back takes longer than loading it, so an install feeds the lines on their way in. Each spelling of a
+term stands for itself by its MD5 until it has an id, since DuckDB's own `hash` is the same for many like strings.
+"""
+
+import re
+import threading
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from pyoxigraph import DefaultGraph, Literal, QuerySolutions, RdfFormat, Store, parse, serialize
+
+from kbox_lite.indexes.triples import BLANK_NODE, IRI, LITERAL, TRIPLE_TERM
+from kbox_lite.rdf.terms import PREFIXES
+from kbox_lite.storage.table import PAGE_ROWS, Table, quoted
+from kbox_lite.storage.workbench import Workbench
+from kbox_lite.system.machine import cores
+
+ROUND_BYTES = 64 << 20
+
+_XSD, _LANGUAGE_STRING = PREFIXES["xsd"], PREFIXES["rdf"] + "langString"
+_NODE, _STRING = r"(?:<[^<> ]*>|_:[^<#\s]+)", r'"(?:[^"\\]|\\.)*"'
+_TRIPLE = rf"{_NODE} {_NODE} (?:{_NODE}|{_STRING}(?:@[\w-]+|\^\^<[^>]*>)?)"
+_DELIMITER = b"\x1f"  # DuckDB's reader needs one, even for whole lines
+# Literals that the store keeps as they are written. It respells numbers, dates and the like.
+_UNCHANGED = (
+    rf'{_STRING}(?:@[a-z0-9]+(?:-[a-z0-9]+)*)?|"(?:0|-?[1-9][0-9]{{0,14}})"\^\^<{_XSD}integer>'
+    rf'|"[1-9][0-9]{{3}}(?:"\^\^<{_XSD}gYear>|-[0-9][0-9]-[0-9][0-9]"\^\^<{_XSD}date>)'
+)
+_FOREIGN_TYPE = f"ends_with(spelling, '>') AND NOT contains(spelling, '\"^^<{_XSD}')"
+_AS_STORED = "SELECT ?s ?o (IF(isNumeric(?o), xsd:double(?o), '') AS ?value) { ?s ?p ?o }"
+
+
+class _Respelled(NamedTuple):
+    key: str
+    kind: int
+    text: str
+    language: str
+    datatype: str
+    value: str
+
+
+_RESPELLED = Table("respelled", _Respelled)
+
+
+class TripleFeed:
+    """Takes blocks of valid lines from any thread, and gathers them in files, since each round has a fixed cost."""
+
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._paths = (bench.scratch / f"lines_{number}" for number in count())
+        self._path = next(self._paths)
+        self._gathering, self._reading = threading.Lock(), threading.Semaphore(max(cores() // 4, 1))
+        bench.sql("CREATE TABLE keyed (subject UHUGEINT, predicate UHUGEINT, object UHUGEINT)")
+        bench.sql("CREATE TABLE spellings (spelling VARCHAR)")
+
+    def __call__(self, block: bytes) -> None:
+        with self._gathering, (path := self._path).open("ab") as file:
+            file.write(_plainly(block) if _DELIMITER in block or b"\0" in block else block)
+            file.write(b"\n")
+            if file.tell() < ROUND_BYTES:
+                return
+            self._path = next(self._paths)
+        with self._reading:
+            self._read(path)
+
+    def finish(self) -> None:
+        """Leaves `keyed(subject, predicate, object)` and `terms(key, kind, text, language, datatype, value)`."""
+        bench = self._bench
+        if self._path.exists():
+            self._read(self._path)
+        bench.stage("distinct_spellings", "SELECT DISTINCT spelling FROM spellings", drop="spellings")
+        bench.stage("terms", _DECODED, drop="distinct_spellings")
+        bench.append(_RESPELLED, _as_stored(bench.stream("SELECT key::VARCHAR, text FROM terms WHERE kind IS NULL")))
+        bench.sql("""
+            DELETE FROM terms WHERE kind IS NULL;
+            INSERT INTO terms SELECT key, kind, text, language, datatype, nullif(value, '') FROM respelled;
+            DROP TABLE respelled""")
+
+    def _read(self, path: Path, is_plain: bool = False) -> None:
+        """A line that is not three terms with single spaces between them comes round again, rewritten."""
+        room, lines = 2 * path.stat().st_size + 1024, path.name
+        is_triple = "true" if is_plain else f"regexp_full_match(line, {quoted(_TRIPLE + r' [.]')})"
+        self._bench.stage(
+            lines,
+            f"""SELECT if({is_triple}, NULL, line) AS other, split_part(line, ' ', 1) AS subject,
+                    split_part(line, ' ', 2) AS predicate, line[length(subject) + length(predicate) + 3 : -3] AS object
+                FROM read_csv({quoted(_unglobbed(path))}, delim = chr({ord(_DELIMITER)}), quote = '', escape = '',
+                    header = false, auto_detect = false, columns = {{'line': 'VARCHAR'}}, new_line = '\\n',
+                    parallel = false, hive_partitioning = false, max_line_size = {room}, buffer_size = {room})
+                WHERE line IS NOT NULL""",
+        )
+        self._bench.sql(f"""
+            INSERT INTO keyed SELECT md5_number(subject), md5_number(predicate), md5_number(object)
+                FROM {lines} WHERE other IS NULL;
+            INSERT INTO spellings SELECT DISTINCT unnest([subject, predicate, object])
+                FROM {lines} WHERE other IS NULL""")
+        in_named_graph = quoted(rf"{_TRIPLE} {_NODE} [.]")  # the default graph has its own copy
+        ((others,),) = self._bench.sql(
+            f"SELECT string_agg(other, chr(10)) FROM {lines} WHERE NOT regexp_full_match(other, {in_named_graph})"
+        )
+        self._bench.drop(lines)
+        if others and path.write_bytes(_plainly(others.encode())):
+            self._read(path, is_plain=True)
+        path.unlink(missing_ok=True)
+
+
+# What SQL cannot decode gets no kind, and keeps its spelling as its text.
+_DECODED = f"""
+    WITH sorted AS (
+        SELECT spelling, CASE
+            WHEN starts_with(spelling, '<<') THEN NULL
+            WHEN starts_with(spelling, '<') THEN {IRI}
+            WHEN starts_with(spelling, '_') THEN {BLANK_NODE}
+            WHEN regexp_full_match(spelling, {quoted(_UNCHANGED)}) OR {_FOREIGN_TYPE} THEN {LITERAL} END AS form,
+            if(form = {LITERAL}, split_part(spelling, '"', -1), NULL) AS suffix
+        FROM distinct_spellings),
+    decoded AS (
+        SELECT *, CASE
+            WHEN form = {IRI} THEN spelling[2:-2]
+            WHEN form = {BLANK_NODE} THEN spelling
+            WHEN NOT contains(spelling, '\\') THEN spelling[2 : -2 - length(suffix)]
+            ELSE try(json_extract_string(spelling[: -1 - length(suffix)], '$')) END AS plain
+        FROM sorted)
+    SELECT md5_number(spelling) AS key, if(plain IS NULL, NULL, form)::TINYINT AS kind,
+        coalesce(plain, spelling) AS text,
+        CASE WHEN starts_with(suffix, '@') THEN suffix[2:] WHEN suffix IS NOT NULL THEN '' END AS language,
+        CASE WHEN suffix = '' THEN '{_XSD}string' WHEN language != '' THEN '{_LANGUAGE_STRING}'
+            ELSE suffix[4:-2] END AS datatype,
+        if(datatype = '{_XSD}integer', try_cast(plain AS DOUBLE), NULL) AS value
+    FROM decoded"""
+
+
+def _as_stored(spellings: Iterator[tuple[str, ...]]) -> Iterator[_Respelled]:
+    """Asks a store, so that no rule of its own is written again here."""
+    while lines := "".join(f"<a:{key}> <a:> {spelling} .\n" for key, spelling in islice(spellings, PAGE_ROWS)):
+        store = Store()
+        store.extend(parse(lines, RdfFormat.N_TRIPLES, lenient=True))
+        for key, term, value in cast(QuerySolutions, store.query(_AS_STORED, prefixes={"xsd": _XSD})):
+            if isinstance(term, Literal):
+                language = (term.language or "") + (f"--{term.direction}" if term.direction else "")
+                yield _Respelled(key.value[2:], LITERAL, term.value, language, term.datatype.value, value.value)
+            else:
+                yield _Respelled(key.value[2:], TRIPLE_TERM, f"<<( {term} )>>", "", "", "")
+
+
+def _plainly(lines: bytes) -> bytes:
+    quads = parse(lines, RdfFormat.N_QUADS, lenient=True)
+    return serialize((quad for quad in quads if type(quad.graph_name) is DefaultGraph), format=RdfFormat.N_QUADS) or b""
+
+
+def _unglobbed(path: Path) -> str:
+    """DuckDB takes every path for a glob, and a backslash in a name for a separator."""
+    return re.sub(r"[*?\[]", r"[\g<0>]", path.as_posix()).replace("\\", "?")
