@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from kbox_lite.errors import InputError, NotFoundError
+from kbox_lite.system import logistic
 from kbox_lite.system.streams import replacing
 from scorers.default.background import Background
 
@@ -28,8 +29,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     background: Background
 
     def total(self, features: dict[str, float]) -> float:
-        weights = self.weights
-        return sum([weights[name] * value for name, value in features.items() if name in weights])
+        return logistic.total(self.weights, features)
 
     def save(self, path: str | Path) -> None:
         path = Path(path)

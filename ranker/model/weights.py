@@ -1,14 +1,14 @@
 """The ranker's fitted weights. `benchmarks/ranking_fit.py` makes them."""
 
-import math
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
-SHIPPED = Path(__file__).with_name("weights.json")
+from kbox_lite.system.logistic import Features as Features
+from kbox_lite.system.logistic import sigmoid, total
 
-Features = dict[str, float]
+SHIPPED = Path(__file__).with_name("weights.json")
 
 
 class Weights(msgspec.Struct, frozen=True, kw_only=True):
@@ -24,5 +24,4 @@ def shipped() -> Weights:
 
 
 def chance(weights: Features, features: Features) -> float:
-    total = sum([weights[name] * value for name, value in features.items() if name in weights])
-    return 0.5 + 0.5 * math.tanh(total / 2)
+    return float(sigmoid(total(weights, features)))

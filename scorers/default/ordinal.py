@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from kbox_lite.system.logistic import sigmoid
 from scorers.default.features import describe
 from scorers.default.profile import Profile, profile
 from scorers.evidence.answers import Evidence
@@ -25,8 +26,7 @@ def totals(model: Model, dossier: Dossier, values: Sequence[Value], relation: Re
 
 def above(thresholds: Sequence[float], totals: Sequence[float]) -> NDArray[np.float64]:
     """For each total, the chances that the score is above 0, above 1, and so on."""
-    chances: NDArray[np.float64] = 0.5 + 0.5 * np.tanh((np.array(totals)[:, None] - np.array(thresholds)) / 2)
-    return chances
+    return sigmoid(np.array(totals)[:, None] - np.array(thresholds))
 
 
 def decide(chances: NDArray[np.float64], objective: str) -> list[int]:
