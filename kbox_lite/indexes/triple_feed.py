@@ -9,9 +9,9 @@ import threading
 from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from pyoxigraph import DefaultGraph, Literal, QuerySolutions, RdfFormat, Store, parse, serialize
+from pyoxigraph import DefaultGraph, Literal, RdfFormat, Store, parse, serialize
 
 from kbox_lite.indexes.triples import BLANK_NODE, IRI, LITERAL, TRIPLE_TERM
 from kbox_lite.rdf.terms import PREFIXES
@@ -31,7 +31,6 @@ _UNCHANGED = (
     rf'|"[1-9][0-9]{{3}}(?:"\^\^<{_XSD}gYear>|-[0-9][0-9]-[0-9][0-9]"\^\^<{_XSD}date>)'
 )
 _FOREIGN_TYPE = f"ends_with(spelling, '>') AND NOT contains(spelling, '\"^^<{_XSD}')"
-_AS_STORED = "SELECT ?s ?o (IF(isNumeric(?o), xsd:double(?o), '') AS ?value) { ?s ?p ?o }"
 
 
 class _Respelled(NamedTuple):
@@ -40,7 +39,6 @@ class _Respelled(NamedTuple):
     text: str
     language: str
     datatype: str
-    value: str
 
 
 _RESPELLED = Table("respelled", _Respelled)
@@ -68,7 +66,7 @@ class TripleFeed:
             self._read(path)
 
     def finish(self) -> None:
-        """Leaves `keyed(subject, predicate, object)` and `terms(key, kind, text, language, datatype, value)`."""
+        """Leaves `keyed(subject, predicate, object)` and `terms(key, kind, text, language, datatype)`."""
         bench = self._bench
         if self._path.exists():
             self._read(self._path)
@@ -77,7 +75,7 @@ class TripleFeed:
         bench.append(_RESPELLED, _as_stored(bench.stream("SELECT key::VARCHAR, text FROM terms WHERE kind IS NULL")))
         bench.sql("""
             DELETE FROM terms WHERE kind IS NULL;
-            INSERT INTO terms SELECT key, kind, text, language, datatype, nullif(value, '') FROM respelled;
+            INSERT INTO terms FROM respelled;
             DROP TABLE respelled""")
 
     def _read(self, path: Path, is_plain: bool = False) -> None:
@@ -129,8 +127,7 @@ _DECODED = f"""
         coalesce(plain, spelling) AS text,
         CASE WHEN starts_with(suffix, '@') THEN suffix[2:] WHEN suffix IS NOT NULL THEN '' END AS language,
         CASE WHEN suffix = '' THEN '{_XSD}string' WHEN language != '' THEN '{_LANGUAGE_STRING}'
-            ELSE suffix[4:-2] END AS datatype,
-        if(datatype = '{_XSD}integer', try_cast(plain AS DOUBLE), NULL) AS value
+            ELSE suffix[4:-2] END AS datatype
     FROM decoded"""
 
 
@@ -139,12 +136,12 @@ def _as_stored(spellings: Iterator[tuple[str, ...]]) -> Iterator[_Respelled]:
     while lines := "".join(f"<a:{key}> <a:> {spelling} .\n" for key, spelling in islice(spellings, PAGE_ROWS)):
         store = Store()
         store.extend(parse(lines, RdfFormat.N_TRIPLES, lenient=True))
-        for key, term, value in cast(QuerySolutions, store.query(_AS_STORED, prefixes={"xsd": _XSD})):
+        for key, _, term, _ in store:
             if isinstance(term, Literal):
                 language = (term.language or "") + (f"--{term.direction}" if term.direction else "")
-                yield _Respelled(key.value[2:], LITERAL, term.value, language, term.datatype.value, value.value)
+                yield _Respelled(key.value[2:], LITERAL, term.value, language, term.datatype.value)
             else:
-                yield _Respelled(key.value[2:], TRIPLE_TERM, f"<<( {term} )>>", "", "", "")
+                yield _Respelled(key.value[2:], TRIPLE_TERM, f"<<( {term} )>>", "", "")
 
 
 def _plainly(lines: bytes) -> bytes:

@@ -2,9 +2,12 @@
 
 kinds(kind, first, last)    Terms have dense ids: blank nodes, IRIs, literals, triple terms, each in their texts' order.
 nodes(id, text)             Blank nodes and IRIs. `fences` has a sample of them, for finding an id by bisection.
-triples(predicate, subject, object, text, language, datatype, value)
-                            In that order. The last four are a literal's, as the store has it; `value` is a number's.
-predicates(iri, id, triples, subjects, objects, links, datatypes)
+triples(predicate, subject, object, text, language, datatype, kind, value, exact)
+                            In that order. The rest is a literal's, as the store has it: see `triples_values`.
+predicates(iri, id, triples, subjects, objects, links, kinds)
+fanouts(predicate, subject, objects)
+                            How many each subject has, for the predicates of which some subject has several.
+totals(predicates, triples, subjects, objects, kinds)
 iris, links                 Views: the nodes that are IRIs, and the triples between them.
 """
 
@@ -15,6 +18,7 @@ from typing import TYPE_CHECKING
 from pyoxigraph import DefaultGraph, RdfFormat, serialize
 
 from kbox_lite.indexes.cache import Index, Site
+from kbox_lite.indexes.triples_values import with_values
 from kbox_lite.rdf.vocabulary import Role, Vocabulary
 from kbox_lite.storage.dataset import TABLES, Dataset
 from kbox_lite.storage.home import Home
@@ -43,7 +47,7 @@ def _build(site: Site) -> None:
         _merge(bench, members) if members else _read_back(site)
     bench.stage(
         "numbered",
-        "SELECT *, (dense_rank() OVER (ORDER BY kind, text, language, datatype))::INTEGER AS id FROM terms",
+        "SELECT *, (dense_rank() OVER (ORDER BY kind, text, datatype, language))::INTEGER AS id FROM terms",
         drop="terms",
     )
     bench.stage("ids", "SELECT key, id FROM numbered")
@@ -54,12 +58,16 @@ def _build(site: Site) -> None:
         bench.stage("side.kinds", "SELECT kind, min(id) AS first, max(id) AS last FROM numbered GROUP BY 1 ORDER BY 1")
         bench.stage("side.nodes", f"SELECT id, text FROM numbered WHERE kind <= {IRI} ORDER BY id")
         bench.stage("side.fences", f"FROM side.nodes WHERE id % {FENCE_STEP} = 1")
-        literals = f"SELECT DISTINCT id, text, language, datatype, value FROM numbered WHERE kind > {IRI}"
-        bench.stage("literals", literals, drop="numbered")
-        spelled = "SELECT encoded.*, literals.* EXCLUDE id FROM encoded LEFT JOIN literals ON object = id"
+        literals = f"SELECT DISTINCT id, text, language, datatype FROM numbered WHERE kind > {IRI}"
+        bench.stage("literals", with_values(literals), drop="numbered")
+        spelled = """SELECT encoded.*, text, language, datatype, coalesce(kind, 0::UTINYINT) AS kind, value, exact
+            FROM encoded LEFT JOIN literals ON object = id"""
         bench.stage("spelled", spelled, drop="encoded literals")
         bench.stage("side.triples", "FROM spelled ORDER BY predicate, subject, object", drop="spelled")
+        bench.stage("fanouts", "SELECT predicate, subject, count(*)::INTEGER AS objects FROM side.triples GROUP BY ALL")
         bench.stage("side.predicates", _PREDICATES)
+        bench.stage("side.totals", _TOTALS)
+        bench.stage("side.fanouts", _FANOUTS, drop="fanouts")
         ((first, last),) = bench.sql(f"SELECT first, last FROM side.kinds WHERE kind = {IRI}") or [(1, 0)]
         bench.sql(f"""
             CREATE VIEW side.iris AS FROM nodes WHERE id >= {first};
@@ -68,17 +76,25 @@ def _build(site: Site) -> None:
 
 
 _PREDICATES = """
-    WITH totals AS (
-        SELECT predicate, count(*) AS triples, count(*) - count(datatype) AS links FROM side.triples GROUP BY 1),
-    subjects AS (SELECT predicate, count(DISTINCT subject) AS subjects FROM side.triples GROUP BY 1),
-    objects AS (SELECT predicate, count(DISTINCT object) AS objects FROM side.triples GROUP BY 1),
-    datatypes AS (
-        SELECT predicate, list_sort(list(datatype)) AS datatypes
-        FROM (SELECT DISTINCT predicate, datatype FROM side.triples WHERE datatype IS NOT NULL) GROUP BY 1)
-    SELECT text AS iri, id, triples, subjects, objects, links, coalesce(datatypes, []) AS datatypes
-    FROM totals JOIN subjects USING (predicate) JOIN objects USING (predicate) LEFT JOIN datatypes USING (predicate)
-        JOIN side.nodes ON id = predicate
+    WITH sums AS (
+        SELECT predicate, sum(triples)::BIGINT AS triples, sum(if(kind = 0, triples, 0))::BIGINT AS links,
+            list(kind) AS kinds
+        FROM (SELECT predicate, kind, count(*) AS triples FROM side.triples GROUP BY ALL) GROUP BY 1),
+    subjects AS (SELECT predicate, count(*) AS subjects FROM fanouts GROUP BY 1),
+    objects AS (SELECT predicate, count(DISTINCT object) AS objects FROM side.triples GROUP BY 1)
+    SELECT text AS iri, id, triples, subjects, objects, links, list_sort(kinds) AS kinds
+    FROM sums JOIN subjects USING (predicate) JOIN objects USING (predicate) JOIN side.nodes ON id = predicate
     ORDER BY id"""
+_TOTALS = f"""
+    SELECT count(*) AS predicates, coalesce(sum(triples), 0)::BIGINT AS triples,
+        (SELECT count(DISTINCT subject) FROM fanouts) AS subjects,
+        (SELECT count(DISTINCT object) FROM side.triples WHERE kind = 0)
+            + (SELECT coalesce(sum(last - first + 1), 0)::BIGINT FROM side.kinds WHERE kind > {IRI}) AS objects,
+        coalesce(list_sort(list_distinct(flatten(list(kinds)))), [0]) AS kinds
+    FROM side.predicates"""
+_FANOUTS = """
+    FROM fanouts WHERE predicate IN (SELECT id FROM side.predicates WHERE triples > subjects)
+    ORDER BY predicate, subject"""
 
 
 def _read_back(site: Site) -> None:
@@ -109,10 +125,10 @@ def _merge(bench: "Workbench", members: list[Path]) -> None:
         text = f"regexp_replace(text, '(^|<<[(] |> )_:', '\\1_:m{number - 1}_', 'g')" if number else "text"
         terms += [
             f"""SELECT {first} + id AS key, kind, if(kind = {IRI}, text, {text}) AS text,
-                    NULL AS language, NULL AS datatype, NULL AS value
+                    NULL AS language, NULL AS datatype
                 FROM {member}.nodes JOIN {member}.kinds ON id BETWEEN first AND last""",
             f"""SELECT DISTINCT {first} + object, if(datatype = '', {TRIPLE_TERM}, {LITERAL}),
-                    if(datatype = '', {text}, text), language, datatype, value
+                    if(datatype = '', {text}, text), language, datatype
                 FROM {member}.triples WHERE text IS NOT NULL""",
         ]
         places = ", ".join(f"{first} + {place} AS {place}" for place in ("subject", "predicate", "object"))
