@@ -56,6 +56,7 @@ class Kbox(NamedTuple):
 @pytest.fixture(autouse=True)
 def _never_the_real_home(monkeypatch, tmp_path):
     monkeypatch.setenv("KBOX_HOME", str(tmp_path / "default-home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 

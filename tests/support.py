@@ -1,11 +1,14 @@
 """Sample data and a loopback file server."""
 
+import ctypes
 import hashlib
 import io
+import os
 import re
 import tarfile
 import threading
 import zipfile
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -14,6 +17,20 @@ from kbox_lite.rdf.terms import PREFIXES
 ROOT = Path(__file__).parent.parent
 DBR, DBO, YAGO = PREFIXES["dbr"], PREFIXES["dbo"], PREFIXES["yago"]
 EX = "http://example.org/"
+# Dies by SIGKILL just before its Nth change to the file system, and exits with 0 if there are fewer.
+KILLED_AT = """
+import os, signal, sys
+from kbox_lite.cli import main
+left = int(sys.argv.pop(1))
+def count(event, arguments):
+    global left
+    changes = event in ("os.rename", "os.rmdir", "shutil.rmtree") or event == "open" and str(arguments[0]).endswith(
+        ("retired", "manifest.json")) and arguments[2] & os.O_CREAT
+    if changes and (left := left - 1) < 0:
+        os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(count)
+main()
+"""
 
 
 def turtle(text):
@@ -49,6 +66,24 @@ def snapshot(box):
     """Everything that an install may not leave changed when it fails."""
     root = box.home.root
     return {path: path.stat().st_mtime_ns for part in ("datasets", "staging") for path in (root / part).rglob("*")}
+
+
+def as_an_ordinary_user():
+    """For `preexec_fn`: root may write anywhere."""
+    if os.geteuid() == 0:
+        ctypes.CDLL(None).prctl(24, 1, 0, 0, 0)  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE
+
+
+@contextmanager
+def read_only(folder):
+    paths = [folder, *folder.rglob("*")]
+    for path in paths:
+        path.chmod(path.stat().st_mode & ~0o222)
+    try:
+        yield
+    finally:
+        for path in paths:
+            path.chmod(path.stat().st_mode | 0o200)
 
 
 class FileServer(ThreadingHTTPServer):

@@ -30,6 +30,7 @@ _COMMANDS = {
     "catalogue": "sharing.catalogue",
     "sparql": "sparql.sparql",
     "lookup": "entities.lookup",
+    "search": "search.search",
     "describe": "entities.describe",
     "embed": "from_text.embed",
     "concepts": "from_text.concepts",

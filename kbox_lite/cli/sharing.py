@@ -50,11 +50,21 @@ def export(
     format: Annotated[
         str | None, typer.Option(help="nt, nq, turtle, trig or json (JSON-LD). Default: nt, or nq if there are graphs.")
     ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file, whose ending chooses the format. Default: stdout.")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
-    """Stream a dataset to stdout as RDF."""
-    stop_at_once()
-    KBox(home).export(name, sys.stdout.buffer, format and format.lower())
+    """Stream a dataset as RDF."""
+    from kbox_lite.graph.export import format_of
+    from kbox_lite.system.streams import replacing
+
+    if output is None:
+        stop_at_once()
+        KBox(home).export(name, sys.stdout.buffer, format and format.lower())
+        return
+    with replacing(output) as file:
+        KBox(home).export(name, file, format.lower() if format else format_of(output))
 
 
 @catalogue.command("add")

@@ -1,6 +1,7 @@
 """A dataset written back out as RDF."""
 
 from itertools import chain
+from pathlib import Path
 from typing import IO, cast
 
 from pyoxigraph import DefaultGraph, Quad, QueryTriples, RdfFormat, serialize
@@ -33,3 +34,10 @@ def export(dataset: Dataset, output: IO[bytes], format: str | None) -> None:
         serialize(chain(own, named), output, syntax, prefixes=prefixes)
     else:
         store.dump(output, syntax, from_graph=DefaultGraph(), prefixes=prefixes)
+
+
+def format_of(path: Path) -> str:
+    ending = path.suffix.lower().removeprefix(".")
+    if (format := {"ttl": "turtle", "jsonld": "json"}.get(ending, ending)) not in SYNTAXES:
+        raise InputError(f"{path} does not end in .nt, .nq, .ttl, .trig or .jsonld: rename it, or give --format")
+    return format

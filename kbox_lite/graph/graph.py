@@ -10,6 +10,7 @@ from kbox_lite.errors import NotFoundError
 from kbox_lite.graph import entities, passages
 from kbox_lite.graph.entities import Entity, Match
 from kbox_lite.graph.reader import Reader
+from kbox_lite.graph.search import Hit, search
 from kbox_lite.indexes.hits import HITS
 from kbox_lite.indexes.open_triples import OpenFact
 from kbox_lite.sparql import engine
@@ -96,6 +97,10 @@ class Graph(Reader):
     def lookup(self, text: str, limit: int = 10, *, near: bool = True) -> list[Match]:
         """Entities by name or alias, the most prominent first; near misses when nothing matches."""
         return entities.lookup(self, text, limit, near)
+
+    def search(self, text: str, limit: int = 10) -> list[Hit]:
+        """Entities by the words of their names, abstracts and corpus pages, the best first."""
+        return search(self, text, limit)
 
     def suggestion(self, text: str) -> str:
         """The next step for someone whose name was not found."""

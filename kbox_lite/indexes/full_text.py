@@ -20,7 +20,8 @@ from kbox_lite.text.sentences import unmarked
 from kbox_lite.text.tokens import STOP_WORDS
 
 PAGE_SENTENCES = 300  # of a corpus's page; the WSDM Cup has 68,000 about one person
-_NAME_WEIGHT = 1.5
+_NAME_WEIGHT, _BOTH_FIELDS = 1.0, 0.3  # a word counts once, and a little more if the names and the text both have it
+_PROMINENCE = 2.0  # the most linked entity scores this many times more than one with no links
 _WRITER_BYTES = 256 << 20
 
 
@@ -58,20 +59,32 @@ class Pages(_Searchable):
         """How many texts have it."""
         return min((self.searcher.doc_freq("text", term) for term in self.terms(word)), default=len(self))
 
-    def search(self, words: Mapping[str, float], limit: int, *, by_prominence: bool = False) -> list[Page]:
-        """BM25 for any of the weighted words. Weighing by prominence is slower, since it visits every match."""
+    def search(self, words: Mapping[str, float], limit: int) -> list[Page]:
+        """BM25 for any of the weighted words."""
+        weights = {term: weight for word, weight in words.items() for term in self.terms(word)}
+        return self._best([self._clause(term, weight) for term, weight in weights.items()], limit)
+
+    def search_all(self, words: Iterable[str], limit: int) -> list[Page]:
+        """As a person searches: a text that lacks a word scores less, and one about a prominent entity more."""
+        clauses = [self._clause(term, 1) for term in dict.fromkeys(self.terms(" ".join(words)))]
+        found: dict[str, Page] = {}
+        for least in sorted({len(clauses), max(len(clauses) - 1, 1), (len(clauses) + 1) // 2, 1}, reverse=True):
+            if clauses and len(found) < limit:
+                for page in self._best(clauses, limit, least, "prominence"):
+                    found.setdefault(page.key, page._replace(score=page.score * least / len(clauses)))
+        return list(found.values())
+
+    def _clause(self, term: str, weight: float) -> tuple[Any, Any]:
         query = self.tantivy.Query
-        clauses = [
-            (
-                self.tantivy.Occur.Should,
-                query.boost_query(query.term_query(self.schema, field, term, "freq"), weight * field_weight),
-            )
-            for word, weight in words.items()
-            for term in self.terms(word)
+        in_fields = [
+            query.boost_query(query.term_query(self.schema, field, term, "freq"), weight * field_weight)
             for field, field_weight in (("text", 1), ("names", _NAME_WEIGHT))
         ]
-        weighing = "prominence" if by_prominence else None
-        hits = self.searcher.search(query.boolean_query(clauses), limit, count=False, weight_by_field=weighing).hits
+        return self.tantivy.Occur.Should, query.disjunction_max_query(in_fields, _BOTH_FIELDS)
+
+    def _best(self, clauses: list[Any], limit: int, least: int | None = None, weight: str | None = None) -> list[Page]:
+        query = self.tantivy.Query.boolean_query(clauses, least)
+        hits = self.searcher.search(query, limit, count=False, weight_by_field=weight).hits
         return [Page(self.searcher.doc(address)["key"][0], score, self._source) for score, address in hits]
 
 
@@ -133,11 +146,12 @@ def _build_pages(site: Site) -> None:
 
 
 def _entities(site: Site) -> Iterator[dict[str, Any]]:
-    """Those that are described, or linked. A redirect is neither."""
+    """Those that are described, or linked. A redirect is neither, and a class's instances do not count as links."""
     bench, naming = site.bench, with_role(site, Role.LABEL, Role.NAME, Role.ALIAS)
+    classes = f"SELECT object FROM triples.links WHERE {with_role(site, Role.TYPE, Role.SUBCLASS)}"
     bench.stage(
         "texts",
-        f"""SELECT id, outgoing + incoming AS degree, {naming} AS is_name, text, language
+        f"""SELECT id, if(id IN ({classes}), 0, outgoing + incoming) AS degree, {naming} AS is_name, text, language
             FROM links.entities LEFT JOIN (
                 FROM triples.triples WHERE datatype > '' AND ({naming} OR {with_role(site, Role.ABSTRACT)})
             ) ON subject = id
@@ -150,7 +164,7 @@ def _entities(site: Site) -> Iterator[dict[str, Any]]:
         stated = [(is_name, text, is_english(language)) for _, _, is_name, text, language in group if text]
         names, texts = (_preferred(stated, of_names) for of_names in (True, False))
         if texts or degree:
-            prominence = 1 + math.log1p(degree) / math.log(most + 2)
+            prominence = 1 + _PROMINENCE * math.log1p(degree) / math.log(most + 2)
             yield {"key": iri, "names": names or title(iri), "text": texts, "prominence": prominence}
 
 
@@ -164,7 +178,8 @@ def _preferred(stated: list[tuple[bool, str, bool]], of_names: bool) -> list[str
 def _articles(site: Site) -> Iterator[dict[str, Any]]:
     rows = site.bench.stream(f"SELECT title, text FROM kept.passages WHERE position < {PAGE_SENTENCES} AND title != ''")
     for name, group in groupby(rows, itemgetter(0)):
-        yield {"key": name, "names": name, "text": unmarked(" ".join(text for _, text in group)), "prominence": 1.5}
+        page = unmarked(" ".join(text for _, text in group))
+        yield {"key": name, "names": name, "text": page, "prominence": 1 + _PROMINENCE / 4}
 
 
 def _build_strings(site: Site) -> None:

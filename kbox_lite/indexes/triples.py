@@ -12,7 +12,6 @@ iris, links                 Views: the nodes that are IRIs, and the triples betw
 """
 
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyoxigraph import DefaultGraph, RdfFormat, serialize
@@ -20,7 +19,7 @@ from pyoxigraph import DefaultGraph, RdfFormat, serialize
 from kbox_lite.indexes.cache import Index, Site
 from kbox_lite.indexes.triples_values import with_values
 from kbox_lite.rdf.vocabulary import Role, Vocabulary
-from kbox_lite.storage.dataset import TABLES, Dataset
+from kbox_lite.storage.dataset import TABLES
 from kbox_lite.storage.home import Home
 from kbox_lite.storage.manifest import STORE_KINDS
 from kbox_lite.storage.table import quoted
@@ -43,7 +42,7 @@ def with_role(site: Site, *roles: Role) -> str:
 def _build(site: Site) -> None:
     bench = site.bench
     if not bench.has("terms"):  # else an install has fed them
-        members = _members(site.dataset)
+        members = _members(site)
         _merge(bench, members) if members else _read_back(site)
     bench.stage(
         "numbered",
@@ -56,7 +55,7 @@ def _build(site: Site) -> None:
     bench.stage("encoded", "SELECT DISTINCT predicate, subject, object FROM keyed", drop="keyed ids")
     with bench.writing(site.folder / TABLES, "ROW_GROUP_SIZE 61440, BLOCK_SIZE 65536"):
         bench.stage("side.kinds", "SELECT kind, min(id) AS first, max(id) AS last FROM numbered GROUP BY 1 ORDER BY 1")
-        bench.stage("side.nodes", f"SELECT id, text FROM numbered WHERE kind <= {IRI} ORDER BY id")
+        bench.stage("side.nodes", f"SELECT DISTINCT id, text FROM numbered WHERE kind <= {IRI} ORDER BY id")
         bench.stage("side.fences", f"FROM side.nodes WHERE id % {FENCE_STEP} = 1")
         literals = f"SELECT DISTINCT id, text, language, datatype FROM numbered WHERE kind > {IRI}"
         bench.stage("literals", with_values(literals), drop="numbered")
@@ -109,29 +108,35 @@ def _read_back(site: Site) -> None:
     feed.finish()
 
 
-def _members(dataset: Dataset) -> list[Path]:
-    """A union's members' tables, in the order that their blank nodes were told apart, if they all have one."""
-    installed = {each.fingerprint: each for each in Home(dataset.home).installed()} if dataset.manifest.members else {}
-    found = [member in installed and TRIPLES.find(installed[member]) for member in dataset.manifest.members]
-    return [folder / TABLES for folder in found if folder] if all(found) and dataset.manifest.format > 1 else []
+def _members(site: Site) -> list[str]:
+    """A union's members' tables, on the bench, in the order that their blank nodes were told apart; or none."""
+    manifest = site.dataset.manifest
+    if not manifest.members or manifest.format == 1:  # which did not keep that order
+        return []
+    installed = {each.fingerprint: each for each in Home(site.dataset.home).installed()}
+    names = [f"member_{number}" for number in range(len(manifest.members))]
+    for name, member in zip(names, manifest.members, strict=True):
+        if not (folder := member in installed and TRIPLES.find(installed[member])):
+            return []
+        site.bench.read(name, folder / TABLES)
+        if site.bench.sql(f"FROM {name}.kinds WHERE kind = {TRIPLE_TERM}"):  # which may hold blank nodes
+            return []
+    return names
 
 
-def _merge(bench: "Workbench", members: list[Path]) -> None:
+def _merge(bench: "Workbench", members: list[str]) -> None:
     """Much quicker than reading the union's store back."""
     terms, triples = [], []
-    for number, path in enumerate(members):
-        bench.read(member := f"member_{number}", path)
-        first = f"{number << 32}::BIGINT"
-        text = f"regexp_replace(text, '(^|<<[(] |> )_:', '\\1_:m{number - 1}_', 'g')" if number else "text"
+    for number, member in enumerate(members):
+        offset, scope = f"{number << 32}::BIGINT", f"m{number - 1}_" if number else ""
         terms += [
-            f"""SELECT {first} + id AS key, kind, if(kind = {IRI}, text, {text}) AS text,
+            f"""SELECT {offset} + id AS key, kind, if(kind = {IRI}, text, '_:{scope}' || text[3:]) AS text,
                     NULL AS language, NULL AS datatype
                 FROM {member}.nodes JOIN {member}.kinds ON id BETWEEN first AND last""",
-            f"""SELECT DISTINCT {first} + object, if(datatype = '', {TRIPLE_TERM}, {LITERAL}),
-                    if(datatype = '', {text}, text), language, datatype
+            f"""SELECT DISTINCT {offset} + object, {LITERAL}, text, language, datatype
                 FROM {member}.triples WHERE text IS NOT NULL""",
         ]
-        places = ", ".join(f"{first} + {place} AS {place}" for place in ("subject", "predicate", "object"))
+        places = ", ".join(f"{offset} + {place} AS {place}" for place in ("subject", "predicate", "object"))
         triples.append(f"SELECT {places} FROM {member}.triples")
     bench.stage("terms", " UNION ALL ".join(terms))
     bench.stage("keyed", " UNION ALL ".join(triples))

@@ -1,6 +1,5 @@
 """Crashes, full disks and races, with real processes."""
 
-import ctypes
 import gzip
 import json
 import os
@@ -13,25 +12,11 @@ import time
 from functools import partial
 
 import pytest
-from support import EX, ntriples, snapshot, tarred, triples, zipped
+from support import EX, KILLED_AT, as_an_ordinary_user, ntriples, read_only, snapshot, tarred, triples, zipped
 
 from kbox_lite import KBoxError
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
-# Dies by SIGKILL just before its Nth change to the file system, and exits with 0 if there are fewer.
-KILLED_AT = """
-import os, signal, sys
-from kbox_lite.cli import main
-left = int(sys.argv.pop(1))
-def count(event, arguments):
-    global left
-    changes = event in ("os.rename", "os.rmdir", "shutil.rmtree") or event == "open" and str(arguments[0]).endswith(
-        ("retired", "manifest.json")) and arguments[2] & os.O_CREAT
-    if changes and (left := left - 1) < 0:
-        os.kill(os.getpid(), signal.SIGKILL)
-sys.addaudithook(count)
-main()
-"""
 # Presses Ctrl-C within the first call of a function, or of a module's code, whose file and name end as given.
 INTERRUPTED_IN = """
 import signal, sys
@@ -149,22 +134,12 @@ def test_a_disk_that_fills_up_in_mid_read_is_not_blamed_on_the_download(kbox, bo
 
 
 def test_a_read_only_home_can_be_read_and_says_so_when_written(kbox, box, write):
-    def as_an_ordinary_user():
-        if os.geteuid() == 0:
-            ctypes.CDLL(None).prctl(24, 1, 0, 0, 0)  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE
-
     box.install("demo")
-    paths = [box.home.root, *box.home.root.rglob("*")]
-    for path in paths:
-        path.chmod(path.stat().st_mode & ~0o222)
-    try:
+    with read_only(box.home.root):
         for command in (["sparql", "ASK {}"], ["lookup", "Ulm"], ["verify", "demo"], ["install", "demo"]):
             kbox(*command, preexec_fn=as_an_ordinary_user)
         for command in (["remove", "demo"], ["install", "mine", "--from", write("a.nt", ntriples(1))]):
             assert "Permission denied" in kbox.fails(*command, preexec_fn=as_an_ordinary_user)
-    finally:
-        for path in paths:
-            path.chmod(path.stat().st_mode | 0o200)
 
 
 @pytest.mark.parametrize("job", ["upgrade", "remove"])

@@ -225,3 +225,13 @@ def test_links_and_hidden_files_are_files_too(box, write, tmp_path):
             "link": "weights",
             ".config": "x",
         }
+
+
+def test_an_export_to_a_file_takes_its_format_from_the_name(demo_kbox, demo, tmp_path):
+    demo_kbox("export", "demo", "-o", tmp_path / "demo.TTL")
+    assert (
+        len(list(parse(path=tmp_path / "demo.TTL", format=RdfFormat.TURTLE)))
+        == demo.datasets[0].manifest.counts.triples
+    )
+    assert "give --format" in demo_kbox.fails("export", "demo", "-o", tmp_path / "demo.csv")
+    assert [path.name for path in tmp_path.glob("*demo*")] == ["demo.TTL"]
