@@ -6,8 +6,10 @@ from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kbox_lite.text.sentences import ABBREVIATION
+
 _TOKEN = re.compile(
-    r"(?:[A-Za-z]\.){2,}|\b(?:[A-Z]|Mrs?|Ms|Dr|St|Jr|Inc|Corp|Co|Ltd)\.(?=[ ,])"
+    rf"(?:[A-Za-z]\.){{2,}}|\b(?:[A-Z]|{ABBREVIATION})\.(?=[ ,])"
     r"|\w+(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d)\b"
     r"|\d+(?:[.,:]\d+)+|\w+(?:(?:[-&]|['’](?!s\b|re\b|ve\b|ll\b|d\b))\w+)*|``|''|\S"
 )
@@ -36,7 +38,7 @@ def tag(text: str, start: int, end: int) -> list[Token]:
 def is_common_word(word: str) -> bool:
     """Whether the word is English in lower case too, as `Rice` and `Turkey` are and `Iraq` is not."""
     tag = _textblob()[1].get(word.lower(), "NNP")
-    return not tag.startswith("NNP") and (tag not in ("NN", "FW") or word.lower() in _everyday_words())
+    return not tag.startswith("NNP") and (tag not in ("NN", "FW") or word.lower() in everyday_words())
 
 
 def is_name_word(word: str) -> bool:
@@ -82,10 +84,10 @@ def _correct(tagged: list[list[str]]) -> None:
 
 
 @cache
-def _everyday_words() -> frozenset[str]:
-    """The tagger's lexicon also has rarities such as `lima`; the speller's list has not."""
+def everyday_words() -> dict[str, int]:
+    """The speller's words, with their counts in a million. The tagger's lexicon also has rarities such as `lima`."""
     lines = (_folder() / "en" / "en-spelling.txt").read_text("utf-8").splitlines()
-    return frozenset(line.partition(" ")[0] for line in lines)
+    return {word: int(count) for word, count in (line.split() for line in lines if not line.startswith(";"))}
 
 
 def _folder() -> Path:
