@@ -98,7 +98,7 @@ def extract(
     format: FormatOption = None,
     home: HomeOption = None,
 ) -> None:
-    """Extract open triples from text, with confidences."""
+    """Extract open triples from text, with confidences, and whether the text asserts them."""
     from kbox_lite.documents import read_documents
     from kbox_lite.extraction import extract
 
@@ -109,7 +109,7 @@ def extract(
         for found in extract(document.text)
         if found.confidence >= least
     )
-    columns = ("subject", "relation", "object", "confidence")
+    columns = ("subject", "relation", "object", "confidence", "stance")
     write_records(records, format, columns, lambda record: [record[name] for name in columns])
 
 

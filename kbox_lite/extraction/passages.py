@@ -1,4 +1,4 @@
-"""The triples in a corpus's sentences, each with who it is about and how much it is worth reading."""
+"""The triples that a corpus's sentences assert, each with who it is about and how much it is worth reading."""
 
 import re
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ def _from_passage(passage: Passage) -> Iterator[OpenTriple]:
         return argument_key(passage.title if phrase == name else phrase)
 
     for found in extract(unmarked(passage.text)):
-        if found.confidence >= _LEAST_STORED:
+        if found.confidence >= _LEAST_STORED and found.stance == "asserted":
             subject, value = resolved(found.subject), resolved(found.object)
             stands_alone = not _IN_NEED_OF_CONTEXT.search(f"{found.relation} {value}") and key(subject)
             keys = (key(subject), key(value)) if stands_alone and found.confidence >= _LEAST_INDEXED else ("", "")

@@ -6,7 +6,6 @@ Each token becomes one letter, so that the patterns are regular expressions:
     S possessive    W relative word   & conjunction   - hyphen   , comma   . anything else
 """
 
-import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -14,6 +13,8 @@ from itertools import pairwise
 import msgspec
 
 from kbox_lite.extraction.tagger import Token, tag
+from kbox_lite.system.logistic import sigmoid, total
+from kbox_lite.text.claims import Doubt, Stance, doubts
 from kbox_lite.text.sentences import sentence_spans
 
 MAX_SENTENCE_CHARACTERS = 1000  # anything longer is a list or a table
@@ -26,17 +27,32 @@ _SUBORDINATORS = frozenset("that because although though while if whether unless
 _LETTERS = {"VBG": "G", "VBN": "G", "MD": "V", "TO": "T", "IN": "P", "RP": "P", "POS": "S", "CC": "&", ",": ","}
 _LETTERS |= dict.fromkeys(("CD", "DT", "PRP", "PRP$", "$", "PDT", "FW"), "N")
 _BY_FAMILY = {"VB": "V", "RB": "R", "JJ": "J", "NN": "N", "WD": "W", "WP": "W", "WR": "W"}
-_HEDGES = frozenset("may might could would should if not n't never whether unless".split())  # noqa: SIM905
+# Set by judgement, on ReVerb's kind of signs: the confidence orders extractions, and is no probability.
+_WEIGHTS = {
+    "bias": 0.5,
+    "opens": 1.2,
+    "closes": 0.8,
+    "named subject": 0.5,
+    "named object": 0.3,
+    "runs on": -1.2,
+    "in doubt": -1.0,
+    "guessed subject": -1.0,
+    "tokens": -0.03,
+}
 
 
 class Extraction(msgspec.Struct, frozen=True):
-    """`spans` are the subject's, the relation's and the object's places in the text."""
+    """`spans` are the subject's, the relation's and the object's places in the text.
+
+    It is a fact only if its `stance` is `asserted`. Otherwise the text denies, supposes or only reports it.
+    """
 
     subject: str
     relation: str
     object: str
     confidence: float
     spans: tuple[tuple[int, int], tuple[int, int], tuple[int, int]]
+    stance: Stance = "asserted"
 
 
 def extract(text: str) -> list[Extraction]:
@@ -44,11 +60,15 @@ def extract(text: str) -> list[Extraction]:
         extraction
         for start, end in sentence_spans(text)
         if end - start <= MAX_SENTENCE_CHARACTERS
-        for extraction in _from_sentence(text, _without_asides(tag(text, start, end)))
+        for extraction in _from_sentence(text, _without_asides(tag(text, start, end)), _doubts(text, start, end))
     ]
 
 
-def _from_sentence(text: str, tokens: list[Token]) -> Iterator[Extraction]:
+def _doubts(text: str, start: int, end: int) -> list[Doubt]:
+    return [Doubt(start + each.start, start + each.end, each.stance) for each in doubts(text[start:end])]
+
+
+def _from_sentence(text: str, tokens: list[Token], doubted: list[Doubt]) -> Iterator[Extraction]:
     letters = "".join(map(_letter, tokens))
     # A participle straight after a noun is as often a past tense, if the sentence has no other verb.
     letters = letters if "V" in letters else re.sub("(?<=[NR])G", "V", letters, count=1)
@@ -56,7 +76,7 @@ def _from_sentence(text: str, tokens: list[Token]) -> Iterator[Extraction]:
     previous = None
     for relation in _RELATION.finditer(letters):
         value = _OBJECT.match(letters, relation.end())
-        subject, doubt = _subject(letters, subjects, relation.start(), previous)
+        subject, guess = _subject(letters, subjects, relation.start(), previous)
         is_finite = "V" in relation[0].partition("T")[0]
         if subject and is_finite:
             previous = subject
@@ -64,8 +84,10 @@ def _from_sentence(text: str, tokens: list[Token]) -> Iterator[Extraction]:
             parts = subject, relation.span(), value.span()
             spans = tuple((tokens[start].start, tokens[end - 1].end) for start, end in parts)
             first, second, third = (_phrase(text, tokens[start:end]) for start, end in parts)
-            confidence = _confidence(tokens, letters, parts, doubt + (not is_finite))
-            yield Extraction(first, second, third, confidence, (spans[0], spans[1], spans[2]))
+            stances = (each.stance for each in doubted if each.start < spans[2][1] and spans[1][0] < each.end)
+            stance = next(stances, "asserted")
+            confidence = _confidence(tokens, letters, parts, guess + (not is_finite), stance)
+            yield Extraction(first, second, third, confidence, (spans[0], spans[1], spans[2]), stance)
 
 
 def _subject(
@@ -91,21 +113,22 @@ def _subject(
     return None, 0
 
 
-def _confidence(tokens: list[Token], letters: str, parts: tuple[tuple[int, int], ...], doubt: float) -> float:
-    """A logistic of ReVerb's kind of signs, with weights set by judgement: it orders, and is no probability."""
+def _confidence(
+    tokens: list[Token], letters: str, parts: tuple[tuple[int, int], ...], guess: float, stance: Stance
+) -> float:
     (start, subject_end), (_, relation_end), (_, end) = parts
-    words = {token.text.lower() for token in tokens[:relation_end]}
-    signs = (
-        (1.2, start == 0),
-        (0.8, end >= len(tokens) - 1 or letters[end] in ",."),
-        (0.5, any(token.tag.startswith("NNP") for token in tokens[start:subject_end])),
-        (0.3, any(token.tag.startswith("NNP") for token in tokens[relation_end:end])),
-        (-1.2, letters[end : end + 1] in ("V", "G", "W", "T", "P", "O")),
-        (-1.0, not _HEDGES.isdisjoint(words)),
-        (-1.0, doubt),
-        (-0.03, len(tokens)),
-    )
-    return round(1 / (1 + math.exp(-0.5 - sum(weight * sign for weight, sign in signs))), 3)
+    signs = {
+        "bias": 1,
+        "opens": start == 0,
+        "closes": end >= len(tokens) - 1 or letters[end] in ",.",
+        "named subject": any(token.tag.startswith("NNP") for token in tokens[start:subject_end]),
+        "named object": any(token.tag.startswith("NNP") for token in tokens[relation_end:end]),
+        "runs on": letters[end : end + 1] in ("V", "G", "W", "T", "P", "O"),
+        "in doubt": stance != "asserted",
+        "guessed subject": guess,
+        "tokens": len(tokens),
+    }
+    return round(float(sigmoid(total(_WEIGHTS, signs))), 3)
 
 
 def _letter(token: Token) -> str:

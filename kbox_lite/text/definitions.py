@@ -2,6 +2,7 @@
 
 import re
 
+from kbox_lite.text.claims import asserted
 from kbox_lite.text.tokens import fold, short_name, words
 
 _BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
@@ -22,7 +23,8 @@ def definition(title: str, sentence: str, opens_text: bool = True) -> str:
 
     It is read from `X is a ...`, from `X, ...`, or, where it opens a description, from a bare phrase.
     """
-    text = " ".join(_BRACKETS.sub("", sentence).split())
+    whole = " ".join(_BRACKETS.sub("", sentence).split())
+    text = asserted(whole)
     name = short_name(title)
     if copula := _COPULA.search(text):
         is_short = copula.start() < len(name) + 30
@@ -31,7 +33,7 @@ def definition(title: str, sentence: str, opens_text: bool = True) -> str:
         phrase = text[copula.end() :]
     elif text.startswith((f"{name}, ", f"{name} , ")):
         phrase = text[len(name) :].lstrip(" ,")
-    elif opens_text and len(text) < 150 and fold(name) not in fold(text):
+    elif opens_text and len(whole) < 150 and fold(name) not in fold(whole):
         phrase = text
     else:
         return ""

@@ -51,7 +51,7 @@ def test_the_command(kbox):
 
 
 def test_a_corpuss_triples_can_be_queried(box, write, monkeypatch):
-    monkeypatch.setattr("kbox_lite.install.build._EXTRACTED_TOGETHER", 1)  # enough chunks for several processes
+    monkeypatch.setattr("kbox_lite.indexes.open_triples._EXTRACTED_TOGETHER", 1)  # enough chunks for several processes
     box.install(
         "mine", write("Ann Lee.txt", "She was born in Cork. Lee wrote a novel. It rained. It poured. It stopped.")
     )
