@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Annotated, Any, get_type_hints
 
@@ -23,6 +24,8 @@ _ROUTES: list[tuple[str, str, type[Operation[Any]]]] = [
     ("POST", "score", operations.ScoreTriples),
     ("GET", "score", operations.ScoreSubject),
     ("GET", "lookup", operations.Lookup),
+    ("GET", "search", operations.Search),
+    ("GET", "schema", operations.Summarise),
     ("GET", "describe", operations.Describe),
     ("POST", "labels", operations.Labels),
 ]
@@ -44,6 +47,7 @@ def api(service: Service, endpoints: Mapping[str, str]) -> FastAPI:
 
     app = FastAPI(title="kbox-lite", version=version("kbox-lite"), docs_url=None, redoc_url=None, lifespan=lifespan)
     schemas: dict[str, Any] = {}
+    started = datetime.now(UTC)
 
     def route(method: str, path: str, result: Any, **about: Any) -> Callable[[Callable[..., Any]], object]:
         (schema,), components = msgspec.json.schema_components([result], ref_template="#/components/schemas/{name}")
@@ -76,8 +80,9 @@ def api(service: Service, endpoints: Mapping[str, str]) -> FastAPI:
 
     @route("GET", "service", dict[str, Any], name="service")
     async def description() -> Response:
-        """The SPARQL endpoints by what they hold, and the predeclared prefixes."""
-        return _json({"endpoints": dict(endpoints), "prefixes": PREFIXES})
+        """The SPARQL endpoints by what they hold, the predeclared prefixes, the time limit, and when we started."""
+        limit = service.limits.seconds
+        return _json({"endpoints": dict(endpoints), "prefixes": PREFIXES, "timeout": limit, "started": started})
 
     @route("GET", "health", dict[str, str])
     async def health() -> Response:

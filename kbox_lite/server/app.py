@@ -54,4 +54,6 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
 
 
 def _is_unexpected(record: logging.LogRecord) -> bool:
-    return not (record.exc_info and isinstance(record.exc_info[1], CutShort | asyncio.CancelledError))
+    """Ctrl-C is meant to end the requests that are running."""
+    is_stopped = record.exc_info and isinstance(record.exc_info[1], CutShort | asyncio.CancelledError)
+    return not (is_stopped or "timeout graceful shutdown exceeded" in str(record.msg))

@@ -1,10 +1,10 @@
 """What a model worker keeps warm."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, lru_cache, partial
+from typing import NoReturn
 
-from kbox_lite import Graph, KBoxError
+from kbox_lite import Graph, Progress
 from ranker import Ranker
 from scorers import TripleScorer
 
@@ -23,11 +23,33 @@ class Models:
 Shelf = Callable[[tuple[str, ...]], Models]  # by the datasets' ids
 
 
+class _Unbuilt(Exception):
+    """An index is missing."""
+
+
+class _NoBuilding(Progress):
+    def step(self, title: str) -> NoReturn:
+        raise _Unbuilt
+
+
 def warm(graph: Graph) -> Shelf:
-    shelf: Shelf = lru_cache(_CHOICES_KEPT)(lambda ids: Models(graph.only(ids)))
-    models = shelf(tuple(dataset.id for dataset in graph.datasets))
-    with suppress(KBoxError):  # the request that needs the model reports it
-        models.ranker("default").rank("Warming Up")
-        models.scorer("default", objective="closest")
-        models.graph.lookup("Warming Up")
+    """Loads what is there. An index that is not is left to the request that needs it, since others need not wait."""
+    shelf = lru_cache(_CHOICES_KEPT)(lambda ids: Models(graph.only(ids)))
+    heard = {dataset: dataset.progress for dataset in graph.datasets}
+    for dataset in heard:
+        dataset.progress = _NoBuilding()
+    for exercise in _EXERCISES:
+        try:
+            exercise(shelf(tuple(dataset.id for dataset in heard)))
+        except Exception:  # the request that needs the model reports it
+            shelf.cache_clear()  # it may be half made
+    for dataset, progress in heard.items():
+        dataset.progress = progress
     return shelf
+
+
+_EXERCISES: tuple[Callable[[Models], object], ...] = (
+    lambda models: models.ranker("default").rank("Warming Up"),
+    lambda models: models.scorer("default", objective="closest"),
+    lambda models: models.graph.lookup("Warming Up"),
+)

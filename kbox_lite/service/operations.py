@@ -6,11 +6,14 @@ from typing import Annotated, Generic, Literal, TypeVar
 import msgspec
 from pydantic import BaseModel, BeforeValidator, Field
 
+from kbox_lite.errors import InputError, NotFoundError
 from kbox_lite.graph import Description, Match
+from kbox_lite.graph.schema import Schema, summarise
+from kbox_lite.graph.search import Hit
 from kbox_lite.install.inventory import describe_installed
 from kbox_lite.rdf.terms import as_iri
 from kbox_lite.service.models import Models
-from kbox_lite.storage.manifest import Kind
+from kbox_lite.storage.manifest import STORE_KINDS, Kind
 from ranker import Ranking
 from scorers import Score
 
@@ -85,6 +88,16 @@ class Lookup(Operation[list[Match]]):
         return models.graph.lookup(self.text, self.limit)
 
 
+class Search(Operation[list[Hit]]):
+    """Entities by the words of their names, abstracts and pages."""
+
+    text: Text
+    limit: int = Field(10, ge=1, le=1000)
+
+    def run(self, models: Models) -> list[Hit]:
+        return models.graph.search(self.text, self.limit)
+
+
 class Describe(Operation[Description]):
     """An entity's facts, labels and entailed types."""
 
@@ -101,6 +114,25 @@ class Labels(Operation[dict[str, str]], extra="forbid"):
 
     def run(self, models: Models) -> dict[str, str]:
         return models.graph.labels(iri for iri in self.iris if as_iri(f"<{iri}>"))
+
+
+class Summarise(Operation[list[Schema]]):
+    """Each graph's classes and predicates, with example queries."""
+
+    text: str = Field("", max_length=200, description="Only the terms that have one of these words")
+    of: str = Field("", max_length=2000, description="Only the predicates that this class's members have")
+    limit: int = Field(25, ge=1, le=1000)
+
+    def run(self, models: Models) -> list[Schema]:
+        graph, schemas, failures = models.graph, [], []
+        for dataset in graph.of_kind(Kind.RDF) or graph.of_kind(*STORE_KINDS):
+            try:
+                schemas.append(summarise(graph, dataset, self.text, self.of, self.limit))
+            except NotFoundError as error:  # another graph may have the class
+                failures.append(error)
+        if not schemas:
+            raise failures[0] if failures else InputError("those datasets hold no triples: name another")
+        return schemas
 
 
 class Served(msgspec.Struct):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from conftest import Kbox, serving
-from support import DBR, EX, turtle
+from support import DBO, DBR, EX, turtle
 
 from kbox_lite import KBox
 
@@ -33,6 +33,7 @@ def test_the_api_answers_as_the_commands_do(service, demo_kbox):
     triples = [[row["subject"], row["predicate"], row["value"]] for row in scores]
     assert service.post("/api/score", json={"triples": triples}).json() == scores
     assert service.get("/api/lookup", params={"text": "zurich"}).json() == command("lookup", "zurich")
+    assert service.get("/api/search", params={"text": "Polish composer"}).json() == command("search", "Polish composer")
     assert service.get("/api/describe", params={"entity": "Ulm"}).json() == command("describe", "Ulm")
     assert service.post("/api/labels", json={"iris": [DBR + "Ulm", "no iri"]}).json() == {DBR + "Ulm": "Ulm"}
 
@@ -49,6 +50,27 @@ def test_a_request_chooses_its_datasets(service):
     assert service.get("/api/describe?entity=Zork&kb=demo&kb=odd").json()["label"] == "Zork"
     assert [each["name"] for each in service.get("/api/datasets?kb=odd").json()] == ["odd"]
     assert "choose among demo@" in service.get("/api/lookup?text=Ulm&kb=absent").json()["detail"]
+
+
+def test_the_schema_of_each_graph_comes_with_queries_that_have_results(service):
+    demo, odd = service.get("/api/schema").json()
+    assert (odd["dataset"], odd["classes"], odd["triples"]) == ("odd", [], 2)
+    assert f"<{EX}Zork> <{EX}madeBy> <{EX}Infocom>" in [each["example"] for each in odd["predicates"]]
+    (cities,) = service.get("/api/schema?of=cities").json()
+    uses = {(each["iri"], each.get("incoming", False)) for each in cities["predicates"]}
+    assert {(DBO + "country", False), (DBO + "birthPlace", True)} <= uses
+    (people,) = service.get("/api/schema?of=dbo:Agent&text=birth").json()
+    assert {each["iri"] for each in people["predicates"]} == {DBO + "birthPlace", DBO + "birthDate"}
+    for schema in (demo, odd, cities, people):
+        assert len(schema["queries"]) >= 3
+        for example in schema["queries"]:
+            answer = service.get(f"/sparql/{schema['dataset']}", params={"query": example["query"]})
+            assert answer.json()["results"]["bindings"], example
+
+
+def test_the_service_tells_its_time_limit_and_when_it_started(service):
+    about = service.get("/api/service").json()
+    assert (about["timeout"], about["started"]) == (60, service.get("/api/service").json()["started"])
 
 
 def test_one_subject_takes_several_values(service):
@@ -70,6 +92,7 @@ def test_datasets_are_listed_without_their_paths(service, tmp_path_factory):
     [
         ("/api/describe?entity=Nobody", None, 404),
         ("/api/score?subject=Ulm&predicate=nonsense", None, 400),
+        ("/api/schema?of=unicorn", None, 404),
         ("/api/lookup", None, 422),
         ("/api/rank", {"text": "word " * 50_000}, 400),
         ("/api/rank", {"text": "\ud800 Ulm", "top": 0}, 422),
