@@ -23,7 +23,8 @@ ROUND_BYTES = 64 << 20
 
 _XSD, _LANGUAGE_STRING = PREFIXES["xsd"], PREFIXES["rdf"] + "langString"
 _NODE, _STRING = r"(?:<[^<> ]*>|_:[^<#\s]+)", r'"(?:[^"\\]|\\.)*"'
-_TRIPLE = rf"{_NODE} {_NODE} (?:{_NODE}|{_STRING}(?:@[\w-]+|\^\^<[^>]*>)?)"
+_TERM = rf"(?:{_NODE}|{_STRING}(?:@[\w-]+|\^\^<[^>]*>)?)"
+_TRIPLE = f"{_NODE} {_NODE} {_TERM}"
 _DELIMITER = b"\x1f"  # DuckDB's reader needs one, even for whole lines
 # Literals that the store keeps as they are written. It respells numbers, dates and the like.
 _UNCHANGED = (
@@ -78,32 +79,44 @@ class TripleFeed:
             INSERT INTO terms FROM respelled;
             DROP TABLE respelled""")
 
-    def _read(self, path: Path, is_plain: bool = False) -> None:
-        """A line that is not three terms with single spaces between them comes round again, rewritten."""
-        room, lines = 2 * path.stat().st_size + 1024, path.name
-        is_triple = "true" if is_plain else f"regexp_full_match(line, {quoted(_TRIPLE + r' [.]')})"
+    def _read(self, path: Path) -> None:
+        """Nearly every line is three terms with single spaces between them, which its distinct terms suffice to show.
+
+        Where they show otherwise, each line is tested, and the others come round again, rewritten.
+        """
+        bench, name = self._bench, path.name
+        self._split(path, "line NOT LIKE '#%'")
+        if bench.sql(f"FROM {name}_spellings WHERE NOT regexp_full_match(spelling, {quoted(_TERM)}) LIMIT 1"):
+            plain, in_graph = (f"regexp_full_match(line, {quoted(_TRIPLE + end)})" for end in (" [.]", f" {_NODE} [.]"))
+            self._split(path, plain)
+            self._keep(name)
+            # A named graph's triple has its own copy in the default graph.
+            others = f"SELECT string_agg(line, chr(10)) FROM {_lines(path)} WHERE NOT {plain} AND NOT {in_graph}"
+            path.write_bytes(_plainly((bench.sql(others)[0][0] or "").encode()) + b"\n")
+            self._split(path, "line IS NOT NULL")
+        self._keep(name)
+        path.unlink()
+
+    def _split(self, path: Path, condition: str) -> None:
+        """The object is cut out as bytes, which unlike characters need no counting."""
+        name = path.name
         self._bench.stage(
-            lines,
-            f"""SELECT if({is_triple}, NULL, line) AS other, split_part(line, ' ', 1) AS subject,
-                    split_part(line, ' ', 2) AS predicate, line[length(subject) + length(predicate) + 3 : -3] AS object
-                FROM read_csv({quoted(_unglobbed(path))}, delim = chr({ord(_DELIMITER)}), quote = '', escape = '',
-                    header = false, auto_detect = false, columns = {{'line': 'VARCHAR'}}, new_line = '\\n',
-                    parallel = false, hive_partitioning = false, max_line_size = {room}, buffer_size = {room})
-                WHERE line IS NOT NULL""",
+            name,
+            f"""SELECT split_part(line, ' ', 1) AS subject, split_part(line, ' ', 2) AS predicate,
+                    if(line LIKE '% .', encode(line)[strlen(subject) + strlen(predicate) + 3 : -3], ''::BLOB) AS object
+                FROM {_lines(path)} WHERE {condition}""",
         )
+        self._bench.stage(
+            f"{name}_spellings",
+            f"""SELECT DISTINCT subject AS spelling FROM {name} UNION ALL SELECT DISTINCT predicate FROM {name}
+                UNION ALL SELECT decode(object) FROM (SELECT DISTINCT object FROM {name})""",
+        )
+
+    def _keep(self, name: str) -> None:
         self._bench.sql(f"""
-            INSERT INTO keyed SELECT md5_number(subject), md5_number(predicate), md5_number(object)
-                FROM {lines} WHERE other IS NULL;
-            INSERT INTO spellings SELECT DISTINCT unnest([subject, predicate, object])
-                FROM {lines} WHERE other IS NULL""")
-        in_named_graph = quoted(rf"{_TRIPLE} {_NODE} [.]")  # the default graph has its own copy
-        ((others,),) = self._bench.sql(
-            f"SELECT string_agg(other, chr(10)) FROM {lines} WHERE NOT regexp_full_match(other, {in_named_graph})"
-        )
-        self._bench.drop(lines)
-        if others and path.write_bytes(_plainly(others.encode())):
-            self._read(path, is_plain=True)
-        path.unlink(missing_ok=True)
+            INSERT INTO keyed SELECT md5_number(subject), md5_number(predicate), md5_number(object) FROM {name};
+            INSERT INTO spellings FROM {name}_spellings""")
+        self._bench.drop(f"{name} {name}_spellings")
 
 
 # What SQL cannot decode gets no kind, and keeps its spelling as its text.
@@ -118,9 +131,9 @@ _DECODED = f"""
         FROM distinct_spellings),
     decoded AS (
         SELECT *, CASE
-            WHEN form = {IRI} THEN spelling[2:-2]
+            WHEN form = {IRI} THEN decode(encode(spelling)[2:-2])
             WHEN form = {BLANK_NODE} THEN spelling
-            WHEN NOT contains(spelling, '\\') THEN spelling[2 : -2 - length(suffix)]
+            WHEN NOT contains(spelling, '\\') THEN decode(encode(spelling)[2 : -2 - strlen(suffix)])
             ELSE try(json_extract_string(spelling[: -1 - length(suffix)], '$')) END AS plain
         FROM sorted)
     SELECT md5_number(spelling) AS key, if(plain IS NULL, NULL, form)::TINYINT AS kind,
@@ -149,6 +162,9 @@ def _plainly(lines: bytes) -> bytes:
     return serialize((quad for quad in quads if type(quad.graph_name) is DefaultGraph), format=RdfFormat.N_QUADS) or b""
 
 
-def _unglobbed(path: Path) -> str:
-    """DuckDB takes every path for a glob, and a backslash in a name for a separator."""
-    return re.sub(r"[*?\[]", r"[\g<0>]", path.as_posix()).replace("\\", "?")
+def _lines(path: Path) -> str:
+    # DuckDB takes every path for a glob, and a backslash in a name for a separator.
+    pattern, room = re.sub(r"[*?\[]", r"[\g<0>]", path.as_posix()).replace("\\", "?"), path.stat().st_size + 1024
+    return f"""read_csv({quoted(pattern)}, delim = chr({ord(_DELIMITER)}), quote = '', escape = '', header = false,
+        auto_detect = false, columns = {{'line': 'VARCHAR'}}, new_line = '\\n', parallel = false,
+        hive_partitioning = false, max_line_size = {room}, buffer_size = {room})"""

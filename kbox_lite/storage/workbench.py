@@ -21,6 +21,7 @@ from kbox_lite.system.machine import cores, memory_bytes
 
 _MEMORY_BYTES = min(memory_bytes() // 4, 1_500_000_000)
 _THREADS = max(min(cores(), _MEMORY_BYTES // 350_000_000), 1)  # each needs room that cannot be spilled
+_SLOW_CODES = "alp,alprd,zstd,roaring"
 _FOR_SEARCHES = "ROW_GROUP_SIZE 2048, BLOCK_SIZE 16384"
 
 
@@ -31,13 +32,13 @@ class Workbench:
         self._database, self.scratch = database, scratch
 
     def sql(self, statements: str, *parameters: object) -> list[tuple[Any, ...]]:
-        with self._database.cursor() as cursor:
+        with self._cursor() as cursor:
             rows = cursor.execute(statements, parameters or None).fetchall()
         interrupts.repeat_if_swallowed()
         return rows
 
     def stream(self, query: str) -> Iterator[tuple[Any, ...]]:
-        with self._database.cursor() as cursor:
+        with self._cursor() as cursor:
             cursor.execute(query)
             while rows := cursor.fetchmany(10_000):
                 yield from rows
@@ -50,12 +51,15 @@ class Workbench:
     def append(self, table: Table[Any], rows: Iterable[Sequence[object]]) -> None:
         """To a scratch table. Each column travels as one JSON array: binding each value is a hundred times slower."""
         columns = ", ".join(f'"{name}" {kind}' for name, kind in table.columns.items())
-        arrays = ", ".join(f"""unnest(from_json(?, '["{kind}"]'))""" for kind in table.columns.values())
         self.sql(f"CREATE TABLE IF NOT EXISTS {table.name} ({columns})")
         rows = iter(rows)
         while batch := list(islice(rows, PAGE_ROWS)):
-            encoded = (msgspec.json.encode(values).decode() for values in zip(*batch, strict=True))
-            self.sql(f"INSERT INTO {table.name} SELECT {arrays}", *encoded)
+            arrays = (quoted(msgspec.json.encode(values).decode()) for values in zip(*batch, strict=True))
+            cells = (
+                f"""unnest(from_json({array}, '["{kind}"]')) AS "{name}" """
+                for array, (name, kind) in zip(arrays, table.columns.items(), strict=True)
+            )
+            self.sql(f"INSERT INTO {table.name} SELECT {', '.join(cells)}")
 
     def has(self, name: str) -> bool:
         return bool(self.sql(f"FROM duckdb_tables() WHERE database_name = 'memory' AND table_name = {quoted(name)}"))
@@ -71,7 +75,7 @@ class Workbench:
     @contextmanager
     def writing(self, path: Path, layout: str = _FOR_SEARCHES, *, holds_prose: bool = False) -> Iterator[None]:
         # Learning a code for each row group takes most of the time of writing it, and pays only for prose.
-        self.sql(f"SET GLOBAL disabled_compression_methods = '{'' if holds_prose else 'fsst'}'")
+        self.sql(f"SET GLOBAL disabled_compression_methods = '{_SLOW_CODES}{'' if holds_prose else ',fsst'}'")
         options = f"{layout}, STORAGE_VERSION 'v1.2.0', RECOVERY_MODE no_wal_writes"
         with _writable(path) as place:
             self.sql(f"ATTACH {quoted(place)} AS side ({options})")
@@ -86,6 +90,10 @@ class Workbench:
             order = ", ".join(f'"{name}"' for name in table.columns)
             rows = f"SELECT *, {key_hash_sql(next(iter(table.columns)))} AS hash FROM ({rows}) ORDER BY hash, {order}"
         self.stage(f"side.{table.name}", rows, drop=drop)
+
+    def _cursor(self) -> duckdb.DuckDBPyConnection:
+        """In a notebook, each one would draw a progress bar."""
+        return self._database.cursor().execute("SET enable_progress_bar = false")
 
 
 @contextmanager
@@ -109,7 +117,6 @@ def workbench(scratch: Path) -> Iterator[Workbench]:
     }
     try:
         with duckdb.connect(config=settings) as database:
-            database.execute("SET enable_progress_bar = false")
             yield Workbench(database, scratch)
     except (duckdb.OperationalError, duckdb.FatalException) as error:  # a full disk, or too little memory
         raise OSError(cause(error)) from error
