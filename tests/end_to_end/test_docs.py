@@ -13,12 +13,18 @@ from kbox_lite.cli.app import make_app
 PAGES = {page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 
 
+# What each release's README and manual showed must keep running.
+RELEASED = {page.name: page.read_text("utf-8") for page in sorted((ROOT / "tests" / "stored").glob("examples-*.md"))}
+
+
 def blocks(language):
-    return [
-        pytest.param(block, id=name)
-        for name, text in PAGES.items()
+    """An example that still stands in the manual is run once."""
+    found = {
+        block: name
+        for name, text in (RELEASED | PAGES).items()
         for block in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
-    ]
+    }
+    return [pytest.param(block, id=name) for block, name in found.items()]
 
 
 def commands(command, words=("kbox",)):
