@@ -4,22 +4,23 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
+from typing import IO, Annotated, cast
 
 import typer
-from pyoxigraph import Literal, NamedNode, QueryResultsFormat, RdfFormat
+from pyoxigraph import QueryResultsFormat, RdfFormat
 
 from kbox_lite import KBox
 from kbox_lite.cli.options import HomeOption, dataset_names, stop_at_once
-from kbox_lite.cli.output import say, write_table
+from kbox_lite.cli.output import printable, say, write_table
 from kbox_lite.cli.progress import ConsoleProgress
 from kbox_lite.errors import InputError
-from kbox_lite.rdf.terms import compact
+from kbox_lite.progress import Report
 from kbox_lite.sparql import engine
-from kbox_lite.sparql.results import plain
-from kbox_lite.system.streams import read_text
+from kbox_lite.sparql.results import Rows, readable
+from kbox_lite.system.streams import read_text, replacing
 
 
 class ResultFormat(StrEnum):
@@ -30,8 +31,10 @@ class ResultFormat(StrEnum):
     XML = "xml"
     TURTLE = "turtle"
     NT = "nt"
+    PARQUET = "parquet"
 
 
+_ENDINGS = {"ttl": "turtle", "jsonld": "json", "srj": "json", "srx": "xml", "rdf": "xml"}
 _FOR_SOLUTIONS = {
     ResultFormat.TSV: QueryResultsFormat.TSV,
     ResultFormat.CSV: QueryResultsFormat.CSV,
@@ -56,6 +59,10 @@ def sparql(
         ResultFormat | None,
         typer.Option(case_sensitive=False, help="Default: a table on a terminal, else TSV or N-Triples."),
     ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file, whose ending chooses the format. Default: stdout.")
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Say which engine would run the query, and why.")] = False,
     server: Annotated[str | None, typer.Option(metavar="URL", help="A remote endpoint to ask instead.")] = None,
     timeout: Annotated[
         float | None, typer.Option(min=0.001, max=1e6, metavar="S", help="Stop after S seconds.")
@@ -66,50 +73,109 @@ def sparql(
     stop_at_once()
     if server and kb:
         raise InputError("--server and --kb each say where to ask: give one of them")
+    if server and explain:
+        raise InputError("--explain tells of local queries: leave out --server")
+    format = format or (output and _format_of(output))
+    clock = _Clock(timeout)
     if server:
         from kbox_lite.sparql.remote import query_server
 
         text = _query_text(query)
-        with _time_limit(timeout), query_server(server, text) as results:
-            _write(engine.Results(results), format)
+        with clock.running(), query_server(server, text) as results, clock.writing(output) as file:
+            _write(engine.Results(results), format, file)
         return
     box = KBox(home)
-    with (
-        box.open(*dataset_names(kb), progress=ConsoleProgress())
-        if kb
-        else box.open_only_graph(progress=ConsoleProgress()) as graph
-    ):
+    with box.open(*dataset_names(kb), progress=clock) if kb else box.open_only_graph(progress=clock) as graph:
         text = _query_text(query)
         if len(graph.datasets) > 1:
-            with _time_limit(timeout):
+            with clock.running():
                 engine.check_syntax(text)
-        engine.prepare(graph.queried)  # building a union is not the query's time
-        with _time_limit(timeout):
-            _write(engine.run(graph.queried, text), format)
+        engine.prepare(graph.queried)
+        with clock.running():
+            prepared = engine.plan(graph.queried, text)
+            while prepared.graphs.notices:
+                say(f"note: {prepared.graphs.notices.pop(0)}")
+            if explain:
+                print(*map(printable, str(prepared.plan).split("\n")), sep="\n")
+                return
+            with clock.writing(output) as file:
+                _write(prepared.run(), format, file)
 
 
-@contextmanager
-def _time_limit(seconds: float | None) -> Iterator[None]:
-    """Ends the process, since nothing can interrupt the store."""
+class _Clock(ConsoleProgress):
+    """Ends the process at the time limit, since nothing can interrupt the store. Building an index does not count."""
 
-    def give_up() -> None:
-        say(f"error: the query ran past --timeout {seconds:g}, and any results above are incomplete")
+    def __init__(self, seconds: float | None) -> None:
+        self._seconds, self._file = seconds, ""
+        self._timer: threading.Timer | None = None
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._start()
+        try:
+            yield
+        finally:
+            self._stop()
+
+    @contextmanager
+    def step(self, title: str) -> Iterator[Report]:
+        was_running = self._stop()
+        with super().step(title) as report:
+            yield report
+        if was_running:
+            self._start()
+
+    @contextmanager
+    def writing(self, path: Path | None) -> Iterator[IO[bytes] | None]:
+        with replacing(path) if path else nullcontext() as file:
+            self._file = file.name if file else ""
+            yield file
+
+    def _start(self) -> None:
+        if self._seconds:
+            self._timer = threading.Timer(self._seconds, self._give_up)
+            self._timer.start()
+
+    def _stop(self) -> bool:
+        timer, self._timer = self._timer, None
+        if timer:
+            timer.cancel()
+        return timer is not None
+
+    def _give_up(self) -> None:
+        say(f"error: the query ran past --timeout {self._seconds:g}, and any results above are incomplete")
+        with suppress(OSError):
+            Path(self._file).unlink()
         os._exit(1)
 
-    timer = threading.Timer(seconds or 0, give_up)
-    if seconds:
-        timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
+
+def _format_of(path: Path) -> ResultFormat:
+    ending = path.suffix.lower().removeprefix(".")
+    if (ending := _ENDINGS.get(ending, ending)) not in set(ResultFormat) - {ResultFormat.TABLE}:
+        raise InputError(f"the ending of {path.name} names no format: give --format")
+    return ResultFormat(ending)
 
 
-def _write(results: engine.Results, format: ResultFormat | None) -> None:
-    if format is ResultFormat.TABLE or (format is None and sys.stdout.isatty()):
+def _write(results: engine.Results, format: ResultFormat | None, file: IO[bytes] | None) -> None:
+    if format is ResultFormat.PARQUET:
+        _write_parquet(results, file)
+    elif format is ResultFormat.TABLE and file:
+        raise InputError("a table is for reading on the screen: choose another --format for a file")
+    elif format is ResultFormat.TABLE or (format is None and sys.stdout.isatty()):
         _write_table(results)
     else:
-        _serialize(results, format)
+        _serialize(results, format, file or sys.stdout.buffer)
+
+
+def _write_parquet(results: engine.Results, file: IO[bytes] | None) -> None:
+    from kbox_lite.sparql.frames import write_parquet
+
+    if results.is_boolean:
+        raise InputError("an ASK query has no parquet format: choose json")
+    if not file and sys.stdout.isatty():
+        raise InputError("Parquet is not text: give a file with -o")
+    rows = cast(Rows, results.rows())
+    write_parquet(rows.columns, rows, file or sys.stdout.buffer)
 
 
 def _query_text(given: str) -> str:
@@ -121,27 +187,19 @@ def _query_text(given: str) -> str:
     return given
 
 
-def _serialize(results: engine.Results, format: ResultFormat | None) -> None:
+def _serialize(results: engine.Results, format: ResultFormat | None, file: IO[bytes]) -> None:
     offered = _FOR_TRIPLES if results.has_triples else _FOR_SOLUTIONS
     format = format or next(iter(offered))
     if format not in offered:
         raise InputError(f"this kind of query has no {format} format: choose table, {', '.join(offered)}")
     sys.stdout.flush()
-    results.write(sys.stdout.buffer, offered[format])
+    results.write(file, offered[format])
     if format in (ResultFormat.JSON, ResultFormat.XML) or results.is_boolean:
-        print()
+        file.write(b"\n")
 
 
 def _write_table(results: engine.Results) -> None:
     if isinstance(rows := results.rows(), bool):
         print(str(rows).lower())
         return
-    write_table(rows.columns, ([_readable(term) for term in row] for row in rows))
-
-
-def _readable(term: object) -> str | None:
-    if isinstance(term, NamedNode):
-        return compact(term.value)
-    if isinstance(term, Literal) and term.language:
-        return f"{term.value} @{term.language}"
-    return None if term is None else plain(term)
+    write_table(rows.columns, ([readable(term) for term in row] for row in rows))

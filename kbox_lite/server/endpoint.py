@@ -1,12 +1,12 @@
 """The query side of the SPARQL 1.1 Protocol. It is plain ASGI, since a framework would cost more than a point query."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote
 
 from pyoxigraph import RdfFormat, parse, serialize
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from kbox_lite.errors import KBoxError, QuerySyntaxError
 from kbox_lite.server.failures import Refusal, WhileConnected, status_of
@@ -17,6 +17,21 @@ from kbox_lite.service.service import Service
 from kbox_lite.storage.dataset import Dataset
 
 _CUT_SHORT = b'\n\n"<!\0 THIS RESULT IS INCOMPLETE: '  # no result format can parse it
+_FORMATS = {
+    "json": "application/sparql-results+json;q=2,application/ld+json",
+    "xml": "application/sparql-results+xml;q=2,application/rdf+xml",
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+    "turtle": "text/turtle",
+    "ttl": "text/turtle",
+    "n3": "text/turtle",
+    "nt": "application/n-triples",
+    "rdf": "application/rdf+xml",
+    "rdf+xml": "application/rdf+xml",
+    "json-ld": "application/ld+json",
+    "application/json": "application/sparql-results+json;q=2,application/ld+json",
+    "application/xml": "application/sparql-results+xml;q=2,application/rdf+xml",
+}
 _DESCRIPTION = """
     @prefix sd: <http://www.w3.org/ns/sparql-service-description#> .
     @prefix : <http://www.w3.org/ns/formats/> .
@@ -64,6 +79,7 @@ class Endpoint:
     async def _answer(self, dataset: Dataset, query: Query, send: Send) -> None:
         async with self._service.query(dataset, query) as worker:
             data, exchange = await worker.read(), worker.exchange
+            send = _with_notices(send, getattr(exchange.value, "notices", ()))
             if exchange.is_done:
                 await respond(send, 200, data, exchange.value)
                 return
@@ -81,6 +97,15 @@ class Endpoint:
             last_words = {"type": "http.response.body", "body": _CUT_SHORT + reason.encode(), "more_body": True}
             await asyncio.wait_for(send(last_words), 1)
         raise CutShort(reason)
+
+
+def _with_notices(send: Send, notices: Sequence[str]) -> Send:
+    async def noting(message: Message) -> None:
+        if "headers" in message:
+            message["headers"] += [(b"kbox-notice", quote(each[:300], " <>:/#,").encode()) for each in notices]
+        await send(message)
+
+    return noting if notices else send
 
 
 async def _parameters(scope: Scope, headers: dict[bytes, bytes], receive: Receive) -> dict[str, list[str]]:
@@ -121,7 +146,15 @@ def _query(parameters: dict[str, list[str]], address: str, accept: str) -> Query
     default, named = (
         list(dict.fromkeys(filter(None, parameters.get(f"{kind}-graph-uri", ())))) for kind in ("default", "named")
     )
+    if wanted := next((name for key in ("format", "output") for name in parameters.get(key, ()) if name), None):
+        accept = _accepted(wanted, accept)
     return Query(queries[0], negotiate(accept, SOLUTIONS), negotiate(accept, TRIPLES), address, default, named)
+
+
+def _accepted(format: str, accept: str) -> str:
+    """`format` comes before the Accept header, which still decides for the kinds of result that it does not fit."""
+    name = format.lower().replace(" ", "+")  # a plus is seldom escaped
+    return f"{accept or '*/*'},{_FORMATS.get(name, name)};q=2"
 
 
 async def _describe(address: str, accept: str, send: Send) -> None:

@@ -25,6 +25,16 @@ class Query(NamedTuple):
     named_graphs: Sequence[str] = ()
 
 
+class MediaType(str):
+    """What a query announces."""
+
+    notices: Sequence[str] = ()
+
+    def with_notices(self, notices: Sequence[str]) -> str:
+        self.notices = notices
+        return self if notices else str(self)
+
+
 class Stores:
     """A query worker's state: the datasets, by key."""
 
@@ -56,7 +66,7 @@ def _write(results: engine.Results, query: Query, answer: Answer) -> None:
     format = (RdfFormat if results.has_triples else QueryResultsFormat).from_media_type(media_type or "")
     if format is None:
         raise FormatError("no format that was asked for fits this kind of query")
-    answer.announce(media_type)
+    answer.announce(MediaType(media_type).with_notices(results.notices))
     try:
         results.write(cast(IO[bytes], answer), format)
     except QueryError as error:

@@ -9,7 +9,7 @@ from pyoxigraph import QuadParser, QueryResultsFormat, RdfFormat, parse, parse_q
 
 from kbox_lite.errors import QueryError
 from kbox_lite.rdf.terms import PREFIXES
-from kbox_lite.sparql.checks import Evaluation, declared_prefixes
+from kbox_lite.sparql.results import Evaluation
 from kbox_lite.system.streams import from_chunks, public_url
 
 _ACCEPT = "application/sparql-results+json, application/n-triples, text/turtle, application/sparql-results+xml;q=0.8"
@@ -26,7 +26,8 @@ _LONGEST_GET = 2000  # longer queries are posted; short ones survive a redirect 
 @contextmanager
 def query_server(url: str, query: str) -> Iterator[Evaluation | QuadParser]:
     """The results stream, and are only good inside the block."""
-    used = sorted(PREFIXES.keys() & set(re.findall(r"([\w.-]+):", query)) - declared_prefixes(query))
+    declared = set(re.findall(r"(?i)\bprefix\s*([\w.-]*):", query))  # its dialect may be one that we cannot parse
+    used = sorted(PREFIXES.keys() & set(re.findall(r"([\w.-]+):", query)) - declared)
     form = {"query": "".join(f"PREFIX {name}: <{PREFIXES[name]}> " for name in used) + query}
     try:
         with httpx.Client(

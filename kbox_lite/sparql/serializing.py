@@ -7,8 +7,7 @@ from typing import IO, Any
 from pyoxigraph import NamedNode, QuadParser, QueryResultsFormat, QuerySolutions, RdfFormat, serialize
 
 from kbox_lite.errors import QueryError
-from kbox_lite.sparql.checks import Evaluation
-from kbox_lite.sparql.results import plain
+from kbox_lite.sparql.results import Evaluation, plain
 
 _NAMELESS = b"<oxprefix: "  # how pyoxigraph opens a predicate that no XML element can stand for
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")

@@ -26,12 +26,11 @@ class TimedQueries:
         if not seconds > 0:
             raise InputError(f"the timeout must be a number of seconds above 0, not {seconds}")
         spool = _Spool()
-        has_triples = self._runner.run(partial(_answer, query), spool.file, seconds)
+        has_triples, notices = self._runner.run(partial(_answer, query), spool.file, seconds)
         spool.file.seek(0)
         source = cast(IO[bytes], spool)
-        return engine.Results(
-            parse(source, _TRIPLES, lenient=True) if has_triples else parse_query_results(source, _SOLUTIONS)
-        )
+        parsed = parse(source, _TRIPLES, lenient=True) if has_triples else parse_query_results(source, _SOLUTIONS)
+        return engine.Results(parsed, notices)
 
     def close(self) -> None:
         self._runner.close()
@@ -53,5 +52,5 @@ def _opened(dataset: Dataset) -> Dataset:
 
 def _answer(query: str, dataset: Dataset, answer: Answer) -> None:
     results = engine.run(dataset, query)
-    answer.announce(results.has_triples)
+    answer.announce((results.has_triples, results.notices))
     results.write(cast(IO[bytes], answer), _TRIPLES if results.has_triples else _SOLUTIONS)

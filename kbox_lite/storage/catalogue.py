@@ -61,6 +61,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     versions: dict[str, Release]
     description: str = ""
     homepage: str | None = None
+    graph: str | None = None  # its name at the publisher's endpoint
     sample: bool = False
     roles: dict[Role, list[str]] = {}
 

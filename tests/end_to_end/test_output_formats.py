@@ -16,7 +16,7 @@ from kbox_lite.cli.options import Format
 from kbox_lite.cli.output import write_records
 from kbox_lite.errors import QuerySyntaxError
 from kbox_lite.graph.export import export
-from kbox_lite.sparql.checks import evaluate
+from kbox_lite.sparql.engine import evaluate
 from kbox_lite.sparql.serializing import write_results
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")

@@ -95,10 +95,17 @@ def test_a_table_wraps_long_cells_and_loses_no_row(demo_kbox, demo):
         ("SELEKT * {}", 1, 1, "unexpected 'SELEKT'"),
         ("SELECT * {\n  ?s ?p ?o ?extra\n  . ?a ?b ?c\n}", 2, 12, "unexpected '?extra'"),
         ('SELECT * { ?s ?p "é😀" ?o ?o }', 1, 23, "unexpected '?o'"),
-        ("SELECT * {\n?s dbo:a/foo:p ?o }", 2, 4, "the prefix 'foo:' is not declared"),
+        ("SELECT * {\n?s dbo:a/foo:p ?o }", 2, 10, "the prefix 'foo:' is not declared"),
         ("SELECT * { ?s ?p ?o\n\n", 1, 20, "ends too early"),
         ("", 1, 1, "ends too early"),
-        ("SELECT ?s (COUNT(*) AS ?n) { ?s ?p ?o }", 1, 40, "variable that is unbound"),
+        ("SELECT ?s (COUNT(*) AS ?n) { ?s ?p ?o } GROUP BY ?p", 1, 8, "?s is neither in GROUP BY"),
+        ("SELECT (1 AS ?s) { ?s ?p ?o }", 1, 30, "overrides an existing variable"),
+        ("ASK { ?s ?p ?o BIND(1 AS ?o) }", 1, 26, "?o is bound already"),
+        ("ASK { FILTER(regex(?a)) }", 1, 14, "REGEX takes 2 or 3 arguments, not 1"),
+        ('ASK { ?s ?p "open }', 1, 13, "string is not closed"),
+        ("ASK { ?s ?p <relative> }", 1, 13, "no valid IRI"),
+        ("ASK { ?s ?p dbr:AC/DC }", 1, 13, "full IRI in angle brackets"),
+        ("ASK { ?s ?p ?o } LIMIT ten", 1, 24, "unexpected 'ten' in place of a whole number"),
         ("INSERT DATA { <a:a> <a:b> <a:c> }", 1, 1, "read-only"),
         ("ASK { dbr:Mercury_(planet) ?p ?o }", 1, 7, "full IRI in angle brackets"),
     ],
@@ -196,7 +203,7 @@ def test_long_chains_are_refused_and_long_lists_are_not(demo):
     assert demo.query(f"ASK {{ VALUES ?a {{ {'dbr:A-b.c -1.5 ' * 5000} }} }}") is True
 
 
-@pytest.mark.parametrize("query", [f"SELECT (COUNT(*) AS ?n) {ENDLESS}", f"ASK {{ {ENDLESS} FILTER(?a = STR(?j)) }}"])
+@pytest.mark.parametrize("query", [f"SELECT (COUNT(*) AS ?n) {ENDLESS}", f"ASK {{ {ENDLESS} FILTER(SHA512(STR(?a)) = STR(?j)) }}"])
 @pytest.mark.parametrize("format", ["json", "table"])
 def test_a_timeout_stops_the_query(demo_kbox, query, format):
     assert "ran past --timeout 0.3" in demo_kbox.fails("sparql", query, "--timeout", 0.3, "--format", format)
