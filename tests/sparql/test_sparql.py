@@ -203,7 +203,9 @@ def test_long_chains_are_refused_and_long_lists_are_not(demo):
     assert demo.query(f"ASK {{ VALUES ?a {{ {'dbr:A-b.c -1.5 ' * 5000} }} }}") is True
 
 
-@pytest.mark.parametrize("query", [f"SELECT (COUNT(*) AS ?n) {ENDLESS}", f"ASK {{ {ENDLESS} FILTER(SHA512(STR(?a)) = STR(?j)) }}"])
+@pytest.mark.parametrize(
+    "query", [f"SELECT (COUNT(*) AS ?n) {ENDLESS}", f"ASK {{ {ENDLESS} FILTER(SHA512(STR(?a)) = STR(?j)) }}"]
+)
 @pytest.mark.parametrize("format", ["json", "table"])
 def test_a_timeout_stops_the_query(demo_kbox, query, format):
     assert "ran past --timeout 0.3" in demo_kbox.fails("sparql", query, "--timeout", 0.3, "--format", format)

@@ -169,8 +169,10 @@ def decimal_text(scaled: str) -> str:
 
 
 def _float_text(is_double: bool, number: str) -> str:
-    """The shortest digits, and never an exponent. DuckDB's own cast doubles some doubles, such as 2^81."""
-    short = f"to_json({number})::VARCHAR" if is_double else f"{number}::VARCHAR"
+    """The shortest digits, and never an exponent. DuckDB's own cast gives too many, and misspells 2^81."""
+    roundings = f"[printf('%.' || places || 'e', {number}) FOR places IN range(9)]"
+    fewest = f"[rounded FOR rounded IN {roundings} IF try_cast(rounded AS FLOAT) = {number}][1]::DOUBLE"
+    short = f"to_json({number if is_double else fewest})::VARCHAR"
     digits, power = f"translate(split_part({short}, 'e', 1), '-.', '')", f"split_part({short}, 'e', 2)::INT"
     spread = f"if({power} < 0, '0.' || repeat('0', -1 - {power}) || {digits}, rpad({digits}, {power} + 1, '0'))"
     sign = f"if({number} < 0, '-', '')"

@@ -158,7 +158,9 @@ class Queries(Patterns):
                 self.expect(")")
             else:
                 expression = self.variable() if self.at_variable() else self.constraint()
-            keys.append(Bind(expression, name or (expression if isinstance(expression, str) else self.fresh_variable())))
+            keys.append(
+                Bind(expression, name or (expression if isinstance(expression, str) else self.fresh_variable()))
+            )
         return tuple(keys)
 
     def _order(self) -> tuple[Order, ...]:
