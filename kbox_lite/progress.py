@@ -17,6 +17,11 @@ class Progress:
         """One stage of a job. One that can measure itself calls what this yields."""
         yield lambda done, total: None
 
+    @contextmanager
+    def tally(self, title: str) -> Iterator[Report]:
+        """A stage that counts things, not bytes."""
+        yield lambda done, total: None
+
 
 SILENT = Progress()
 

@@ -3,8 +3,9 @@
 import atexit
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from kbox_lite.progress import Progress, Report, readable_size
 if TYPE_CHECKING:
     import rich.progress
 
+_SECONDS_BETWEEN_LINES = 5
 _changing = threading.Lock()
 
 
@@ -21,8 +23,27 @@ class ConsoleProgress(Progress):
     def note(self, message: str) -> None:
         say(message)
 
+    def step(self, title: str) -> AbstractContextManager[Report]:  # type: ignore[override]
+        return self._shown(
+            title, lambda done, total: readable_size(done) + f" of {readable_size(total or 0)}" * bool(total)
+        )
+
     @contextmanager
-    def step(self, title: str) -> Iterator[Report]:
+    def tally(self, title: str) -> Iterator[Report]:
+        said = time.monotonic()
+
+        def report(done: int, total: int | None) -> None:
+            nonlocal said
+            draw(done, total)
+            if not sys.stderr.isatty() and time.monotonic() - said > _SECONDS_BETWEEN_LINES:
+                say(f"{title}: {_share(done, total)}")
+                said = time.monotonic()
+
+        with self._shown(title, _share) as draw:
+            yield report
+
+    @contextmanager
+    def _shown(self, title: str, amount: Callable[[int, int | None], str]) -> Iterator[Report]:
         if not sys.stderr.isatty():
             say(title)
             yield lambda done, total: None
@@ -33,8 +54,7 @@ class ConsoleProgress(Progress):
             bars.start()
 
         def report(done: int, total: int | None) -> None:
-            amount = readable_size(done) + (f" of {readable_size(total)}" if total else "")
-            bars.update(task, completed=done, total=total, amount=amount)
+            bars.update(task, completed=done, total=total, amount=amount(done, total))
 
         try:
             yield report
@@ -43,6 +63,10 @@ class ConsoleProgress(Progress):
                 bars.remove_task(task)
                 if not bars.tasks:
                     bars.stop()
+
+
+def _share(done: int, total: int | None) -> str:
+    return f"{done / total:.0%}" if total else f"{done:,}"
 
 
 @cache
