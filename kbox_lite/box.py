@@ -201,7 +201,7 @@ class KBox:
             if all(dataset.hold() for dataset in datasets.values()):
                 for dataset in datasets.values():
                     dataset.progress = progress
-                return Graph(tuple(datasets.values()), partial(_union, self.home, progress))
+                return Graph(tuple(datasets.values()), partial(_union, self.home, progress), ordered=bool(names))
 
     def open_only_graph(self, *, progress: Progress = SILENT) -> Graph:
         """The graph that a SPARQL query means when it names none."""

@@ -1,9 +1,6 @@
 """The values that a subject might have, when the user names none."""
 
 from kbox_lite.graph import Graph
-from kbox_lite.rdf.names import NameKind
-from kbox_lite.rdf.vocabulary import Role
-from kbox_lite.text.countries import country_called
 from kbox_lite.text.definitions import kinds
 from kbox_lite.text.tokens import words
 from scorers.default.profile import KindProfile, Profile
@@ -35,23 +32,8 @@ def _professions(profile: KindProfile) -> list[str]:
 
 def _countries(graph: Graph, profile: Profile, stated: list[str]) -> list[str]:
     """Those whose demonym is in a definition, and the citizenships and countries of birth."""
-    phrases = [words(text)[:6] for text in (*profile.definitions, *stated)]
-    keys = {" ".join(each[at : at + length]) for each in phrases for at in range(len(each)) for length in (1, 2)}
-    # `Korean` in `South Korean` is not a second nationality.
-    index = {key: [name for name in names if name.kind == NameKind.DEMONYM] for key, names in graph.names(keys).items()}
-    meant = {key for key in keys if index.get(key) or country_called(key)}
-    meant -= {word for key in meant if " " in key for word in key.split()}
-    iris = {
-        key: max(index[key], key=lambda name: (name.degree, name.iri)).iri for key in meant if not country_called(key)
-    }
-    labels = graph.labels(iris.values())
-    found = {country_called(key) or labels[iris[key]] for key in meant}
-    links = [path for path in profile.dossier.paths if path.facts[-1].is_link]
-    with_demonym = {
-        fact.subject
-        for fact in graph.facts((p.facts[-1].object for p in links), graph.vocabulary.predicates(Role.DEMONYM))
-    }
-    for path in links:
-        if path.facts[-1].object in with_demonym or path.facts[0].predicate in profile.relation.direct:
-            found.add(country_called(path.label) or path.label)
-    return sorted(found)
+    openings = (" ".join(words(text)[:6]) for text in (*profile.definitions, *stated))
+    found = [country for text in openings for country in graph.countries.named_in(text)]
+    ends = (path.facts[-1] for path in profile.dossier.paths)
+    found += filter(None, (graph.countries.of(end.object) for end in ends if end.is_link))
+    return sorted({country.label for country in found})

@@ -133,7 +133,9 @@ def train(graph: Graph, labels: Iterable[Label], method: str = "default", *, lea
 
 
 def _learned_background(graph: Graph) -> background.Background:
-    return background.learn(graph.all_passages(), chain(*COUNTRIES.values(), graph.demonyms()))
+    return background.learn(
+        graph.all_passages(), chain(*COUNTRIES.values(), *(country.demonyms for country in graph.countries))
+    )
 
 
 def _fit_default(examples: list[Example]) -> tuple[dict[str, float], list[float]]:

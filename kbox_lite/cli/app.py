@@ -37,6 +37,7 @@ _COMMANDS = {
     "score": "score.score",
     "train": "train.train",
     "extract": "rank.extract",
+    "link": "link.link",
     "rank": "rank.rank",
     "evaluate": "evaluate.commands",
     "serve": "serve.serve",

@@ -7,24 +7,27 @@ import typer
 from kbox_lite.cli.options import Format, FormatOption, HomeOption, KbOption, open_graph
 from kbox_lite.cli.output import chosen, say, write_json, write_records
 from kbox_lite.graph import Statement
-from kbox_lite.rdf.terms import compact
+from kbox_lite.rdf.terms import compact, term_words
+from kbox_lite.text.tokens import name_key
+
+_WORTH_NAMING = 0.1  # a namesake's share of the name
 
 
 def lookup(
-    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="A name or an alias.")],
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="A name, a part of one, a code or an IRI.")],
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many entities to show.")] = 10,
     kb: KbOption = None,
     format: FormatOption = None,
     home: HomeOption = None,
 ) -> None:
-    """Find entities by name or alias, the most prominent first."""
+    """Find entities by name, also half typed or misspelled, the likeliest first."""
     name = " ".join(text)
     with open_graph(home, kb) as graph:
         matches = graph.lookup(name, limit)
     if not matches:
         searched = ", ".join(dataset.name for dataset in graph.datasets)
         say(f"Nothing is called '{name}', or anything like it. Searched: {searched}; --kb chooses others.")
-    elif not matches[0].exact:
+    elif not any(match.exact for match in matches):
         say(f"Nothing is called '{name}'. Near misses:")
     write_records(
         matches,
@@ -43,7 +46,11 @@ def describe(
 ) -> None:
     """Show an entity's facts with their labels, and the types that follow from its own."""
     with open_graph(home, kb) as graph:
-        description = graph.describe(" ".join(entity))
+        description = graph.describe(name := " ".join(entity))
+        others = [each.entity for each in graph.meanings(name)[1:4] if each.share >= _WORTH_NAMING]
+    if others:
+        listed = ", ".join(f"{other.label} ({compact(other.id)})" for other in others)
+        say(f"Taking '{name}' for {description.label}. It could also be {listed}.")
     if format is Format.JSON:
         write_json(description)
         return
@@ -55,13 +62,21 @@ def describe(
 def _cells(fact: Statement) -> tuple[str, ...]:
     source = fact.source + " (entailed)" * fact.entailed
     if fact.datatype:
-        return (
-            compact(fact.predicate),
-            fact.object + (f" @{fact.language}" if fact.language else ""),
-            "",
-            source,
-        )
-    return compact(fact.predicate), compact(fact.object), fact.object_label, source
+        value = " ".join(filter(None, (fact.object, fact.unit, fact.language and f"@{fact.language}")))
+        return _predicate(fact), value, _circumstances(fact), source
+    return _predicate(fact), compact(fact.object), f"{fact.object_label} {_circumstances(fact)}".strip(), source
+
+
+def _predicate(fact: Statement) -> str:
+    """With its label, unless the IRI says the same."""
+    is_telling = name_key(term_words(fact.predicate)) == name_key(fact.predicate_label)
+    return compact(fact.predicate) + ("" if is_telling else f" ({fact.predicate_label})")
+
+
+def _circumstances(fact: Statement) -> str:
+    dates = [f"{word} {date}" for word, date in (("from", fact.start), ("until", fact.end)) if date]
+    details = [f"{each.predicate_label}: {each.object_label} {each.unit}".strip() for each in fact.details]
+    return f"({'; '.join(details + dates)})" if details or dates else ""
 
 
 def _tsv_cells(fact: Statement) -> tuple[str, ...]:

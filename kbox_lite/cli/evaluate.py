@@ -5,12 +5,15 @@ from typing import Annotated
 import msgspec
 import typer
 
+from kbox_lite.cli.link import links
 from kbox_lite.cli.options import ColumnsOption, Format, FormatOption, HomeOption, KbOption, open_graph
 from kbox_lite.cli.output import chosen, say, write_records
 from kbox_lite.cli.score import MethodOption, ModelOption, load_model
 from kbox_lite.cli.train import LabelsArgument, labels_in
 
-commands = typer.Typer(no_args_is_help=True, help="Measure the scorers or the ranker against people's judgements.")
+commands = typer.Typer(
+    no_args_is_help=True, help="Measure the scorers, the linker or the ranker against people's judgements."
+)
 
 
 @commands.command()
@@ -54,3 +57,6 @@ def ranking(
 
     measures = evaluate(judgements, run, top, columns=columns, note=say)
     write_records([measures], chosen(format, piped=Format.TABLE), list(measures), lambda row: list(row.values()))
+
+
+commands.command()(links)

@@ -46,6 +46,11 @@ def is_name_word(word: str) -> bool:
     return bool(_textblob()[1].get(word, "").startswith("NNP"))
 
 
+def usual_tag(word: str) -> str:
+    """Nothing for a word that the lexicon lacks."""
+    return _textblob()[1].get(word, "")
+
+
 def is_verb(word: str) -> bool:
     """In a form that can follow a name: `wrote` or `owns`, not `own`."""
     return _textblob()[1].get(word) in ("VBD", "VBN", "VBZ")

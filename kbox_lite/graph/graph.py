@@ -7,12 +7,20 @@ from typing import TYPE_CHECKING, Self
 import msgspec
 
 from kbox_lite.errors import NotFoundError
-from kbox_lite.graph import entities, passages
-from kbox_lite.graph.entities import Entity, Match
+from kbox_lite.graph import passages
+from kbox_lite.graph.description import Description, describe
+from kbox_lite.graph.plain import PlainFacts
 from kbox_lite.graph.reader import Reader
-from kbox_lite.graph.search import Hit, search
 from kbox_lite.indexes.hits import HITS
 from kbox_lite.indexes.open_triples import OpenFact
+from kbox_lite.linking import meanings
+from kbox_lite.linking.candidates import Candidates
+from kbox_lite.linking.countries import Countries
+from kbox_lite.linking.identity import Entity
+from kbox_lite.linking.meanings import Meaning
+from kbox_lite.linking.profiles import is_person
+from kbox_lite.rdf.terms import Fact, as_iri, title
+from kbox_lite.rdf.vocabulary import PLUMBING_ROLES, Role
 from kbox_lite.sparql import engine
 from kbox_lite.sparql.results import Rows
 from kbox_lite.storage.dataset import Dataset
@@ -25,35 +33,28 @@ if TYPE_CHECKING:
     from kbox_lite.text.hit_index import HitIndex
 
 
-class Statement(msgspec.Struct, frozen=True):
-    """One fact of a description, with the labels of its predicate and object."""
+class Match(msgspec.Struct, frozen=True):
+    """An entity that goes by `name`. Unless `exact`, what was asked for is only a part of that name, or like it."""
 
-    subject: str
-    predicate: str
-    object: str
-    predicate_label: str
-    object_label: str
-    datatype: str | None
-    language: str | None
-    source: str
-    entailed: bool
-
-
-class Description(msgspec.Struct, frozen=True):
-    """An entity's Semantic Connected Component: its facts, its entailed types, and their labels."""
-
+    iri: str
     label: str
-    iris: tuple[str, ...]
-    facts: list[Statement]
+    name: str
+    degree: int
+    source: str
+    exact: bool
 
 
 class Graph(Reader):
-    def __init__(self, datasets: Sequence[Dataset], combine: Callable[[Sequence[Dataset]], Dataset]) -> None:
-        super().__init__(datasets)
+    """If the datasets are `ordered`, an earlier one's entity goes before a later one's namesake."""
+
+    def __init__(
+        self, datasets: Sequence[Dataset], combine: Callable[[Sequence[Dataset]], Dataset], ordered: bool = False
+    ) -> None:
+        super().__init__(datasets, ordered)
         self._combine = combine
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Graph, (self.datasets, self._combine)
+        return Graph, (self.datasets, self._combine, self.ordered)
 
     def __enter__(self) -> Self:
         return self
@@ -64,13 +65,16 @@ class Graph(Reader):
     def close(self) -> None:
         if timed := self.__dict__.pop("_timed", None):
             timed.close()
+        for mapped in ("candidates", "_identities"):
+            self.__dict__.pop(mapped, None)
         for dataset in (*self.datasets, *filter(None, [self.__dict__.pop("queried", None)])):
             dataset.close()
 
     def only(self, ids: Iterable[str]) -> "Graph":
         """A view of some of the datasets, which stay this graph's to close."""
         datasets = {dataset.id: dataset for dataset in self.datasets}
-        return Graph([datasets[each] for each in ids], self._combine)
+        chosen = tuple(datasets[each] for each in ids)
+        return Graph(chosen, self._combine, self.ordered or chosen != self.datasets)
 
     def query(self, sparql: str, *, timeout: float | None = None) -> Rows | bool:
         """Rows for SELECT, CONSTRUCT and DESCRIBE, and a bool for ASK. Past `timeout` seconds, a `TimeLimitError`."""
@@ -94,13 +98,30 @@ class Graph(Reader):
         members = [each for each in self.datasets if each.manifest.kind not in (Kind.VECTORS, Kind.FILES)]
         return self._combine(members) if len(members) > 1 else (members or self.datasets)[0]
 
-    def lookup(self, text: str, limit: int = 10, *, near: bool = True) -> list[Match]:
-        """Entities by name or alias, the most prominent first; near misses when nothing matches."""
-        return entities.lookup(self, text, limit, near)
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates(self._identities)
 
-    def search(self, text: str, limit: int = 10) -> list[Hit]:
-        """Entities by the words of their names, abstracts and corpus pages, the best first."""
-        return search(self, text, limit)
+    @property
+    def countries(self) -> Countries:
+        return self.candidates.countries
+
+    def lookup(self, text: str, limit: int = 10, *, near: bool = True) -> list[Match]:
+        """Entities by name, code or IRI. With `near`, also by a name's words, their beginnings, and with slips."""
+        from kbox_lite.linking.search import search  # a query need not wait for NumPy
+
+        identities = self._identities
+        return [
+            Match(
+                (entity := identities.entity(hit.thing)).id,
+                entity.label,
+                hit.name or entity.label,
+                identities.degree(hit.thing),
+                self._graphs[hit.thing.records[0][0]].name,
+                hit.is_exact,
+            )
+            for hit in search(self.candidates, text, limit, near)
+        ]
 
     def suggestion(self, text: str) -> str:
         """The next step for someone whose name was not found."""
@@ -112,10 +133,46 @@ class Graph(Reader):
 
         With `namesakes`, `Kevin Scott` may mean `Kevin Scott (footballer)`.
         """
-        return entities.resolve(self, texts, namesakes)
+        things = {text: meanings.exactly(self.candidates, text, namesakes) for text in texts}
+        return {text: self._identities.entity(thing) for text, thing in things.items() if thing}
+
+    def meanings(self, text: str) -> list[Meaning]:
+        """All that a name or a part of one may mean, the likeliest first."""
+        return meanings.meanings(self.candidates, text)
+
+    def favourite(self, text: str) -> Entity | None:
+        """What the name clearly means. If namesakes are close, an `InputError` lists them."""
+        return meanings.favourite(self.candidates, text)
 
     def entities(self, iris: Iterable[str]) -> dict[str, Entity]:
-        return entities.entities(self, iris, {})
+        """Each IRI with its twins. An entity is equal whichever of its IRIs led to it."""
+        at, entity = self._identities.at, self._identities.entity
+        return {iri: entity(thing) if (thing := at(iri)) else Entity(title(iri), (iri,)) for iri in iris}
+
+    def identities(self, iris: Iterable[str]) -> dict[str, str]:
+        return {iri: entity.id for iri, entity in self.entities(iris).items()}
+
+    def prominence(self, iris: Iterable[str]) -> dict[str, float]:
+        """From 0 to 1: the logarithm of an entity's weight, against that of the weightiest in its graph."""
+        identities = self._identities
+        return {iri: identities.prominence(thing) if (thing := identities.at(iri)) else 0 for iri in iris}
+
+    def is_person(self, entity: Entity) -> bool:
+        thing = self._identities.at(entity.id)
+        return thing is not None and is_person(self._identities, thing)
+
+    def plain_facts(self, subjects: Iterable[str], predicates: Iterable[str] | None = None) -> list[Fact]:
+        """As `facts`, but read through helper nodes. Of plumbing, only what is asked for by its predicate."""
+        if predicates is None:
+            role = self.vocabulary.role
+            return self.plain(fact for fact in self.facts(subjects) if role(fact.predicate) not in PLUMBING_ROLES)
+        wanted = dict.fromkeys(predicates)
+        found = self.plain(self.facts(subjects, wanted | dict.fromkeys(self.vocabulary.predicates(Role.PERIOD))))
+        return [fact for fact in found if fact.predicate in wanted]
+
+    def plain(self, facts: Iterable[Fact]) -> list[Fact]:
+        """A fact to a helper node becomes those that it holds, and a fact from one becomes its owner's."""
+        return PlainFacts(self).of(facts)
 
     def abstracts(self, iris: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
         return passages.abstracts(self, iris)
@@ -140,26 +197,9 @@ class Graph(Reader):
         return [Vectors(dataset) for dataset in self.of_kind(Kind.VECTORS)]
 
     def describe(self, text: str) -> Description:
-        entity = self.resolve([text], namesakes=True).get(text)
+        entity = meanings.favourite(self.candidates, text, or_likeliest=True)
+        if entity is None and (iri := as_iri(text.strip())) and any(self.facts([iri])):  # a helper node
+            entity = self.entities([iri])[iri]
         if entity is None:
             raise NotFoundError(f"no entity is called '{text}': {self.suggestion(text)}")
-        stated = list(self.facts(entity.iris))
-        entailed = set(self.entailed_types(stated))
-        facts = [*stated, *entailed]
-        classes = {fact.object for fact in entailed}
-        labels = self.labels(fact.object for fact in stated if fact.is_link)
-        terms = self.term_labels(classes | {fact.predicate for fact in facts})
-        statements = [
-            Statement(
-                *fact[:3],
-                predicate_label=terms[fact.predicate],
-                object_label=(terms.get(fact.object) or labels[fact.object]) if fact.is_link else fact.object,
-                datatype=fact.datatype,
-                language=fact.language,
-                source=fact.source,
-                entailed=fact in entailed,
-            )
-            for fact in facts
-        ]
-        statements.sort(key=lambda fact: (fact.source, fact.predicate, fact.entailed, fact.object))
-        return Description(entity.label, entity.iris, statements)
+        return describe(self, entity)

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, cast
 
-from pyoxigraph import Literal, QuerySolutions
+from pyoxigraph import Literal, NamedNode, QuerySolutions
 
 from kbox_lite.indexes.counts import COUNTS
+from kbox_lite.indexes.entities import Trait
 from kbox_lite.indexes.links import DEGREES, HIGHLIGHTS, HUB_INCOMING, HUB_OUTGOING, LINKS, SUPERCLASSES
-from kbox_lite.indexes.names import NAMED, NAMES, demonym_keys, near_names
-from kbox_lite.rdf.names import Name
+from kbox_lite.indexes.roles import ROLES
+from kbox_lite.linking.identity import Identities
 from kbox_lite.rdf.terms import (
     PREFIXES,
     Fact,
     has_yago_affixes,
-    is_english,
     phrase_iri,
     phrase_of,
     sparql_terms,
@@ -30,7 +30,6 @@ from kbox_lite.storage.table import key_hash
 from kbox_lite.text.tokens import fold, name_key
 
 _BATCH = 5000
-_MERIT_MARGIN = 0.08  # a near miss that is much worse than the best one is noise
 
 
 class Degree(NamedTuple):
@@ -56,10 +55,18 @@ class Concept(NamedTuple):
 class Reader:
     """Asks each RDF dataset on its own and merges the answers. Every method takes a batch."""
 
-    def __init__(self, datasets: Sequence[Dataset]) -> None:
-        self.datasets = tuple(datasets)
-        self.vocabulary = Vocabulary(dataset.manifest.roles for dataset in datasets)
+    def __init__(self, datasets: Sequence[Dataset], ordered: bool) -> None:
+        self.datasets, self.ordered = tuple(datasets), ordered
         self._graphs = self.of_kind(Kind.RDF)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        added = [dataset.manifest.roles for dataset in self.datasets]
+        return Vocabulary([*added, *(ROLES.of(dataset).own for dataset in self._graphs)])
+
+    @cached_property
+    def _identities(self) -> Identities:
+        return Identities(self._graphs, self.ordered)
 
     def of_kind(self, *kinds: Kind) -> list[Dataset]:
         return [dataset for dataset in self.datasets if dataset.manifest.kind in kinds]
@@ -123,34 +130,19 @@ class Reader:
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         """A label for each: an English one where there is a choice, and the IRI's own words where none."""
-        iris = set(iris)
-        stated = self._stated_labels(iris)
-        return {iri: stated.get(iri) or title(iri) for iri in iris}
+        identities = self._identities
+        return {iri: identities.label(identities.own_records(iri)) or title(iri) for iri in set(iris)}
 
     def term_labels(self, iris: Iterable[str]) -> dict[str, str]:
         """As `labels`, for classes and predicates, whose IRIs are in camel case."""
-        iris = set(iris)
-        stated = self._stated_labels(iris, english_only=True)
-        readable = {iri: label for iri, label in stated.items() if not has_yago_affixes(label)}
-        return {iri: readable.get(iri) or term_words(iri) for iri in iris}
+        identities, bearers = self._identities, [ROLES.of(dataset).bearers for dataset in self._graphs]
 
-    def names(self, keys: Iterable[str]) -> dict[str, list[Name]]:
-        """Who goes by each name key."""
-        keys, found = set(keys), defaultdict(list)
-        for dataset in self._graphs if keys else ():
-            for name in NAMES.of(dataset).find(NAMED, keys):
-                found[name.key].append(name)
-        return dict(found)
+        def label(iri: str) -> str:
+            bearer = next((each[iri] for each in bearers if iri in each), iri)
+            stated = identities.label(identities.own_records(bearer), [Trait.ENGLISH])
+            return stated if stated and not has_yago_affixes(stated) else term_words(iri)
 
-    def near_names(self, key: str, limit: int) -> list[Name]:
-        """Names like `key`, the likeliest first."""
-        found = [each for dataset in self._graphs for each in near_names(NAMES.of(dataset), dataset.name, key, limit)]
-        found.sort(key=lambda each: -each.merit)
-        return [name for merit, name in found if merit >= found[0].merit - _MERIT_MARGIN]
-
-    def demonyms(self) -> set[str]:
-        """The name keys of all demonyms."""
-        return {key for dataset in self._graphs for key in demonym_keys(NAMES.of(dataset))}
+        return {iri: label(iri) for iri in set(iris)}
 
     def degrees(self, iris: Iterable[str]) -> dict[str, Degree]:
         degrees = dict.fromkeys(iris, Degree())
@@ -198,16 +190,11 @@ class Reader:
         rows = (row for dataset in self._graphs for row in COUNTS.of(dataset).spreads())
         return {row.iri: Fan(row.links / max(row.subjects, 1), row.links / max(row.objects, 1)) for row in rows}
 
-    def _stated_labels(self, iris: Iterable[str], english_only: bool = False) -> dict[str, str]:
-        predicates = self.vocabulary.predicates(Role.LABEL, Role.NAME)
-        preference = {predicate: rank for rank, predicate in enumerate(predicates)}
-        facts = [
-            fact
-            for fact in self.facts(iris, predicates)
-            if fact.is_literal and fact.object.strip() and (is_english(fact.language) or not english_only)
-        ]
-        facts.sort(key=lambda fact: (not is_english(fact.language), preference[fact.predicate], fact.object))
-        return {fact.subject: fact.object for fact in reversed(facts)}
+
+def as_fact(subject: object, predicate: NamedNode, value: object, source: str) -> Fact:
+    if type(value) is Literal:
+        return Fact(plain(subject), predicate.value, value.value, source, value.datatype.value, value.language)
+    return Fact(plain(subject), predicate.value, plain(value), source)
 
 
 def _select(
@@ -217,11 +204,7 @@ def _select(
         values = ") (".join(map(sparql_terms, bindings[start : start + _BATCH]))
         query = f"SELECT ?s ?p ?o {{ VALUES ({variables}) {{ ({values}) }} {pattern} }}"
         for row in cast(QuerySolutions, dataset.store.query(query)):
-            subject, predicate, value = row[0], row[1].value, row[2]
-            if type(value) is Literal:
-                yield Fact(plain(subject), predicate, value.value, dataset.name, value.datatype.value, value.language)
-            else:
-                yield Fact(plain(subject), predicate, plain(value), dataset.name)
+            yield as_fact(row[0], row[1], row[2], dataset.name)
 
 
 def _ancestors(start: str, above: dict[str, dict[str, str]]) -> dict[str, str]:

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from kbox_lite.indexes.cache import Index, Site, side_tables
-from kbox_lite.indexes.triples import TRIPLES, with_role
-from kbox_lite.rdf.vocabulary import BOOKKEEPING_ROLES, Role
+from kbox_lite.indexes.roles import ROLES, playing
+from kbox_lite.indexes.triples import TRIPLES
+from kbox_lite.rdf.vocabulary import BOOKKEEPING_ROLES, PLUMBING_ROLES, Role
 from kbox_lite.storage.dataset import TABLES
 from kbox_lite.storage.manifest import Kind
 from kbox_lite.storage.table import Table
@@ -52,7 +53,7 @@ def _write_entities(site: Site) -> None:
     bench.stage(
         "mentioned",
         f"""SELECT subject AS id FROM triples.triples WHERE subject >= (SELECT min(id) FROM triples.iris)
-            UNION SELECT object FROM triples.links WHERE NOT {with_role(site, Role.PLUMBING, Role.PAGE)}""",
+            UNION SELECT object FROM triples.links WHERE NOT {playing(site, *PLUMBING_ROLES)}""",
     )
     bench.stage(
         "side.entities",
@@ -75,7 +76,7 @@ def _fill_highlights(site: Site) -> None:
             f"""SELECT {near} AS hub, predicate, id AS neighbour, (outgoing + incoming)::INTEGER AS degree
                 FROM triples.links JOIN side.entities ON id = {far}
                 WHERE {near} IN (SELECT id FROM side.entities WHERE {side} > {most})
-                    AND NOT {with_role(site, *BOOKKEEPING_ROLES)}""",
+                    AND NOT {playing(site, *BOOKKEEPING_ROLES)}""",
         )
         bench.stage(
             "of_hubs",
@@ -98,7 +99,7 @@ def _fill_highlights(site: Site) -> None:
 def _fill_superclasses(site: Site) -> None:
     site.bench.stage(
         "closure",
-        f"""WITH RECURSIVE step AS (SELECT subject, object FROM triples.links WHERE {with_role(site, Role.SUBCLASS)}),
+        f"""WITH RECURSIVE step AS (SELECT subject, object FROM triples.links WHERE {playing(site, Role.SUBCLASS)}),
             closure AS (
                 FROM step
                 UNION SELECT closure.subject, step.object FROM closure JOIN step ON closure.object = step.subject)
@@ -113,4 +114,4 @@ def _fill_superclasses(site: Site) -> None:
     )
 
 
-LINKS = Index("links", 1, (Kind.RDF,), _build, side_tables, needs=(TRIPLES,))
+LINKS = Index("links", 2, (Kind.RDF,), _build, side_tables, needs=(TRIPLES, ROLES))

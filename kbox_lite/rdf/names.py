@@ -1,9 +1,8 @@
-"""The names that entities go by."""
+"""The names that entities go by, and how surely each kind of name means its entity."""
 
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import NamedTuple
 
 from kbox_lite.rdf.terms import title, wikipedia_namespace
 from kbox_lite.text.tokens import name_key, short_name
@@ -13,34 +12,33 @@ _key = name_key.__wrapped__  # an install sees each name once, so a cache would 
 
 
 class NameKind(IntEnum):
-    """From the surest way to mean an entity to the loosest."""
+    """From the surest way to mean an entity to the loosest. Those up to `SHORT` are whole names."""
 
     LABEL = 0
     ALIAS = 1
-    SHARED = 2  # `foaf:name`, or a label without its qualifier: namesakes have it too
-    DEMONYM = 3
+    DEMONYM = 2
+    SHORT = 3  # a label without its qualifier: `Mercury` for `Mercury (planet)`
+    FOREIGN = 4  # a name in another language than English
+    SURNAME = 5
+    ENDING = 6  # `Congress` for `United States Congress`
+    BEGINNING = 7  # `Harvard` for `Harvard University`
+    INITIALS = 8
+    GIVEN_NAME = 9
 
 
-class Name(NamedTuple):
-    """A row of the name index."""
-
-    key: str
-    name: str
-    kind: int
-    english: bool
-    iri: str
-    degree: int
-    is_term: bool
-    source: str
-
-
-def identity(iri: str, label: str) -> str:
-    """A key that is the same for one entity in every graph.
-
-    A Wikipedia title tells namesakes apart where labels do not, and the key forgives the punctuation that
-    YAGO drops from it.
-    """
-    return name_key(title(iri) if wikipedia_namespace(iri) else label)
+# Of an entity's mentions, about the share that use such a name.
+USE = {
+    NameKind.LABEL: 1.0,
+    NameKind.ALIAS: 0.3,
+    NameKind.DEMONYM: 1.0,
+    NameKind.SHORT: 0.2,
+    NameKind.FOREIGN: 0.01,
+    NameKind.SURNAME: 0.06,
+    NameKind.ENDING: 0.02,
+    NameKind.BEGINNING: 0.02,
+    NameKind.INITIALS: 0.03,
+    NameKind.GIVEN_NAME: 0.01,
+}
 
 
 def index_entries(text: str, kind: NameKind) -> Iterator[tuple[str, str, int]]:
@@ -49,7 +47,7 @@ def index_entries(text: str, kind: NameKind) -> Iterator[tuple[str, str, int]]:
         if 0 < len(name) <= MAX_NAME_CHARACTERS:
             yield _key(name), name, kind
             if kind is NameKind.LABEL and (short := short_name(name)) != name:
-                yield _key(short), short, NameKind.SHARED
+                yield _key(short), short, NameKind.SHORT
 
 
 def demonyms(text: str) -> list[str]:
@@ -57,3 +55,8 @@ def demonyms(text: str) -> list[str]:
     pieces = re.split(r"\([^)]*\)?|\[[^\]]*\]?|[,;/*•\n)]| or | and ", text)
     candidates = (piece.strip(" .\t\r") for piece in pieces)
     return [name for name in candidates if len(name) > 2 and all(word[0].isupper() for word in name.split())]
+
+
+def identity(iri: str, label: str) -> str:
+    """The ranker's name for a node."""
+    return title(iri) if wikipedia_namespace(iri) else label

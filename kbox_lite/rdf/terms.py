@@ -30,6 +30,7 @@ PREFIXES = {
     "yago": "http://yago-knowledge.org/resource/",
     "wd": "http://www.wikidata.org/entity/",
     "wdt": "http://www.wikidata.org/prop/direct/",
+    "wikibase": "http://wikiba.se/ontology#",
     "concept": "urn:kbox:concept/",
     "phrase": "urn:kbox:phrase/",
     "relation": "urn:kbox:relation/",
@@ -47,13 +48,17 @@ PLAIN_PHRASE = re.compile(r"[A-Za-z0-9 .-]+")
 _YAGO_ESCAPE = re.compile(r"_u([0-9A-F]{4})_")
 _YAGO_CLASS_AFFIXES = re.compile(r"^(?:[Ww]ikicat(?:egory)?_?|wordnet_|[Yy]ago(?=[A-Z]))|_?\d{9}$")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+ENGLISH_TAGS = "(?:en|eng|mul)(?:-.*)?|"
 WIKIPEDIA_PAGES = ("https://en.wikipedia.org/wiki/", "http://en.wikipedia.org/wiki/")
 ENTITY_NAMESPACES = (PREFIXES["dbr"], PREFIXES["yago"])
 _WIKIPEDIA_NAMESPACES = (*ENTITY_NAMESPACES, *WIKIPEDIA_PAGES)
 
 
 class Fact(NamedTuple):
-    """A triple as plain text: IRIs in full, blank nodes as `_:id`, literals as their value."""
+    """A triple as plain text: IRIs in full, blank nodes as `_:id`, literals as their value.
+
+    One that was read through a helper node may have dates, and the helper's other facts as `details`.
+    """
 
     subject: str
     predicate: str
@@ -61,6 +66,10 @@ class Fact(NamedTuple):
     source: str
     datatype: str | None = None
     language: str | None = None
+    start: str = ""
+    end: str = ""
+    unit: str = ""
+    details: "tuple[Fact, ...]" = ()
 
     @property
     def is_literal(self) -> bool:
@@ -141,7 +150,7 @@ def has_yago_affixes(label: str) -> bool:
 @lru_cache(maxsize=1000)
 def is_english(language: str | None) -> bool:
     """Untagged text counts, as do YAGO's tags `eng` and `mul` (the same in many languages)."""
-    return not language or language.lower().partition("-")[0] in ("en", "eng", "mul")
+    return not language or re.fullmatch(ENGLISH_TAGS, language.lower()) is not None
 
 
 def _character(code: int) -> str:

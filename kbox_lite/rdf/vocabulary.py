@@ -1,84 +1,90 @@
-"""Which predicates play which role, across DBpedia, YAGO 3 to 4.6, schema.org, SKOS and FOAF."""
+"""Which predicates play which role: by their publisher, by a catalogue entry, or by their label."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
-
-from kbox_lite.errors import InputError
-from kbox_lite.rdf.terms import PREFIXES, as_iri
+from functools import cached_property
 
 
 class Role(StrEnum):
     LABEL = "label"
     NAME = "name"  # a label that namesakes share
     ALIAS = "alias"
-    REDIRECT = "redirect"  # from the alias's own IRI to the entity
-    PAGE = "page"  # the entity's Wikipedia page, whose title is a label
+    CODE = "code"
     DEMONYM = "demonym"
+    REDIRECT = "redirect"  # from the alias's own IRI to the entity
+    DISAMBIGUATES = "disambiguates"  # from a page that only lists namesakes
+    SAME_AS = "same-as"
+    PAGE = "page"  # to a web page, which identifies the entity if it is in the English Wikipedia
+    ABOUT = "about"  # from such a page
+    PAGE_LINK = "page-link"
+    PROMINENCE = "prominence"  # how many Wikipedias have a page on it
+    DIRECT_CLAIM = "direct-claim"  # from the item that bears a predicate's labels to the predicate
+    PLUMBING = "plumbing"  # ids, addresses and pictures
     ABSTRACT = "abstract"
     TYPE = "type"
     SUBCLASS = "subclass"
     OCCUPATION = "occupation"
-    POST_TITLE = "post-title"  # the words behind DBpedia's `__PersonFunction__` nodes
     BIRTH_PLACE = "birth-place"
     CITIZENSHIP = "citizenship"
     COUNTRY = "country"  # from a place to the country around it
-    PLUMBING = "plumbing"  # links, ids and pictures: no knowledge for a reader
+    PERIOD = "period"  # to a helper node whose facts are its owner's, for a time
+    VALUE = "value"  # these five are read on helper nodes
+    POST_TITLE = "post-title"
+    UNIT = "unit"
+    START = "start"
+    END = "end"
 
 
-KNOWLEDGE_ROLES = (Role.OCCUPATION, Role.POST_TITLE, Role.BIRTH_PLACE, Role.CITIZENSHIP, Role.COUNTRY)
-BOOKKEEPING_ROLES = tuple(role for role in Role if role not in KNOWLEDGE_ROLES)
+_ROLES = list(Role)
+BOOKKEEPING_ROLES = tuple(_ROLES[: _ROLES.index(Role.OCCUPATION)])  # no knowledge for a reader
+PLUMBING_ROLES = tuple(_ROLES[_ROLES.index(Role.REDIRECT) : _ROLES.index(Role.ABSTRACT)])  # not even text or a type
 
-_PREDICATES = {
-    Role.LABEL: "rdfs:label skos:prefLabel",
-    Role.NAME: "foaf:name schema:name dct:title dc:title",
-    Role.ALIAS: "skos:altLabel skos:hiddenLabel schema:alternateName yago:redirectedFrom dbo:alias",
-    Role.REDIRECT: "dbo:wikiPageRedirects",
-    Role.PAGE: "schema:url schema:mainEntityOfPage",
-    Role.DEMONYM: "dbo:demonym dbp:demonym yago:demonym schema:demonym",
-    Role.ABSTRACT: """dbo:abstract rdfs:comment dct:description dc:description schema:description
-        skos:definition yago:hasGloss column:description column:abstract""",
-    Role.TYPE: "rdf:type",
-    Role.SUBCLASS: "rdfs:subClassOf",
-    Role.OCCUPATION: """dbo:occupation dbo:profession dbp:occupation dbp:profession schema:hasOccupation
-        schema:jobTitle column:profession column:occupation column:job column:job_title""",
-    Role.POST_TITLE: "dbo:title",
-    Role.BIRTH_PLACE: """dbo:birthPlace dbp:birthPlace dbp:placeOfBirth yago:wasBornIn schema:birthPlace
-        column:birth_place column:birthplace column:place_of_birth""",
-    Role.CITIZENSHIP: """dbo:nationality dbo:citizenship dbo:stateOfOrigin dbp:nationality dbp:citizenship
-        yago:isCitizenOf schema:nationality column:nationality column:citizenship""",
-    Role.COUNTRY: """dbo:country dbp:country yago:isLocatedIn schema:location schema:containedInPlace
-        schema:addressCountry""",
-    Role.PLUMBING: """dbo:wikiPageWikiLink dbo:wikiPageWikiLinkText dbo:wikiPageExternalLink dbo:wikiPageID
-        dbo:wikiPageRevisionID dbo:wikiPageLength dbo:wikiPageOutDegree dbo:wikiPageDisambiguates
-        dbo:wikiPageInterLanguageLink dbp:wikiPageUsesTemplate dbo:thumbnail yago:linksTo yago:hasWikipediaUrl
-        yago:hasWebsite owl:sameAs rdfs:seeAlso rdfs:isDefinedBy prov:wasDerivedFrom foaf:depiction
-        foaf:homepage foaf:isPrimaryTopicOf foaf:primaryTopic schema:sameAs schema:image schema:logo
-        schema:identifier dct:identifier dct:subject""",
+_LABELS = {
+    Role.NAME: "(full |display )?name",
+    Role.ALIAS: "alias|also known as|nickname|(alternat(iv)?e|other|short) name|acronym|abbreviation",
+    Role.CODE: "sku|(product|item|part|article) (code|number)",
+    Role.DEMONYM: "demonym",
+    Role.ABSTRACT: "description|abstract|summary|definition",
+    Role.OCCUPATION: "occupation|profession|job( title)?|works as",
+    Role.BIRTH_PLACE: "birth ?place|place of birth|born in",
+    Role.CITIZENSHIP: "nationality|(country of )?citizenship|citizen of",
+    Role.COUNTRY: "country",
+    Role.START: "start( date| year| time)?|since|from|valid from",
+    Role.END: "end( date| year| time)?|until|valid (to|until)",
+    Role.VALUE: "value|amount",
+    Role.UNIT: "unit",
 }
 
 
+def role_called(label: str) -> Role | None:
+    """The role of a predicate with this label."""
+    words = re.sub("^(has|is|was) ", "", " ".join(label.lower().replace("_", " ").split()))
+    return next((role for role, pattern in _LABELS.items() if re.fullmatch(pattern, words)), None)
+
+
 class Vocabulary:
-    """The built-in roles, with whatever catalogue entries add to them."""
+    """The publishers' roles, with whatever catalogue entries and the graphs' own labels add to them."""
 
     def __init__(self, additions: Iterable[Mapping[Role, Sequence[str]]] = ()) -> None:
-        names = {role: predicates.split() for role, predicates in _PREDICATES.items()}
+        from kbox_lite.rdf.publishers import listed, spellings  # a query needs the roles' names alone
+
+        self._predicates = {role: listed("roles", role) for role in Role}
         for addition in additions:
             for role, predicates in addition.items():
-                names[role] += predicates
-        self._predicates = {role: _spellings(predicates) for role, predicates in names.items()}
+                self._predicates[role] += spellings(list(predicates))
 
     def predicates(self, *roles: Role) -> list[str]:
         """The IRIs that play any of the roles, the preferred ones first."""
         return list(dict.fromkeys(iri for role in roles for iri in self._predicates[role]))
 
+    def role(self, predicate: str) -> Role | None:
+        return self._roles.get(predicate)
 
-def _spellings(names: Iterable[str]) -> list[str]:
-    iris = []
-    for name in names:
-        iri = as_iri(name)
-        if iri is None:
-            raise InputError(f"'{name}' is not a predicate: give a full IRI or one with a known prefix")
-        iris.append(iri)
-        if iri.startswith(PREFIXES["schema"]):  # schema.org publishes every term under https too
-            iris.append(iri.replace("http:", "https:", 1))
-    return iris
+    def is_knowledge(self, predicate: str) -> bool:
+        """False for names, abstracts, types and plumbing."""
+        return self._roles.get(predicate) not in BOOKKEEPING_ROLES
+
+    @cached_property
+    def _roles(self) -> dict[str, Role]:
+        return {iri: role for role in reversed(Role) for iri in self._predicates[role]}

@@ -43,6 +43,11 @@ class Workbench:
             while rows := cursor.fetchmany(10_000):
                 yield from rows
 
+    def columns(self, query: str) -> dict[str, Any]:
+        """The result as NumPy arrays, by column."""
+        with self._database.cursor() as cursor:
+            return cursor.execute(query).fetchnumpy()
+
     def stage(self, name: str, query: str, *, drop: str = "") -> None:
         """The query's result, as a scratch table. `drop` names those that are needed no longer."""
         self.sql(f"CREATE OR REPLACE TABLE {name} AS {query}")

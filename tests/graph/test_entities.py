@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support import DBO, DBR, EX, YAGO, turtle
+from support import DBO, DBR, EX, turtle
 
 from kbox_lite import KBoxError
 
@@ -80,29 +80,44 @@ def test_types_close_over_cycles_and_across_datasets(graph_of):
     assert {fact.object for fact in graph.describe("ann").facts if fact.entailed} == {EX + "B", EX + "C", EX + "D"}
 
 
-def test_one_entity_is_found_in_every_graph_and_not_its_namesake(graph_of):
-    graph = graph_of(
-        dbpedia=f'<{DBR}Ann_Arbor,_Michigan> rdfs:label "Ann Arbor, Michigan"@en . dbr:Mercury a dbo:Band .',
-        yago="""yago:Ann_Arbor_Michigan rdfs:label "Ann Arbor"@mul ;
-                    schema:url "https://en.wikipedia.org/wiki/Ann_Arbor,_Michigan"^^xsd:anyURI .
-                yago:Mercury__u0028_planet_u0029_ rdfs:label "Mercury"@en .""",
-    )
-    assert set(graph.describe("Ann Arbor").iris) == {DBR + "Ann_Arbor,_Michigan", YAGO + "Ann_Arbor_Michigan"}
-    assert graph.describe("Mercury").iris == (DBR + "Mercury",)
-
-
 def test_the_demo_stays_out_of_real_answers_unless_named(box, write):
     box.install("demo")
-    assert [match.source for match in box.open().lookup("Paris")] == ["demo"]
+    assert {match.source for match in box.open().lookup("Paris")} == {"demo"}
     box.install("mine", write("a.ttl", turtle(PLACES)))
     assert {match.source for match in box.open().lookup("Paris")} == {"mine"}
     assert box.open("demo", "mine").lookup("Ulm")[0].source == "demo"
 
 
-def test_an_alias_or_a_shortened_name_makes_no_twin(graph_of):
-    graph = graph_of(
-        dbpedia='dbr:Paris rdfs:label "Paris"@en .',
-        one=':a rdfs:label "Paris Hilton" ; skos:altLabel "Paris" . :b rdfs:label "Paris, Texas" .',
-        two=':c foaf:name "Paris" .',
-    )
-    assert graph.describe("dbr:Paris").iris == (DBR + "Paris", EX + "c")
+PEOPLE = """
+dbr:Hedwig_Oberhauser a dbo:Person ; skos:notation "HO-17" . dbr:Oberhauser a dbo:Village .
+dbr:Hedwig_O._Lamb a dbo:Person .
+<http://dbpedia.org/resource/Sol_(singer)> a dbo:Person . <http://dbpedia.org/resource/Sol_(painter)> a dbo:Person .
+<http://dbpedia.org/resource/Luz_(singer)> a dbo:Person . <http://dbpedia.org/resource/Luz_(film)> a dbo:Film .
+""" + "".join(f":fan{n} :likes dbr:Hedwig_Oberhauser, <{DBR}Luz_(singer)> . " for n in range(200))
+
+
+def test_lookup_as_one_types(graph_of):
+    graph, name = graph_of(mine=PEOPLE), "Hedwig Oberhauser"
+    slips = ["Hedwig Oberhuaser", "Hewdig Oberhauser", "Oberhausser", "Obrhausser", "hedwg oberh"]
+    others = [
+        "oberhauser",
+        "ober hed",
+        "ho-17",
+        "HO 17",
+        "dbr:Hedwig_Oberhauser",
+        "dbr:Hedwig_Ober",
+        f"<{DBR}Hedwig_Oberhauser>",
+    ]
+    for text in [*(name[:length] for length in range(1, len(name) + 1)), *slips, *others]:
+        assert graph.lookup(text)[0].label == name, text
+    assert [(match.label, match.exact) for match in graph.lookup("Oberhauser")] == [(name, False), ("Oberhauser", True)]
+    assert [match.label for match in graph.lookup("Oberhauser", near=False)] == ["Oberhauser"]
+
+
+def test_a_bare_name_means_its_clear_favourite_or_lists_the_namesakes(graph_of, kbox):
+    graph = graph_of(mine=PEOPLE)
+    assert graph.favourite("Luz").label == "Luz (singer)" and graph.favourite("Nobody") is None
+    with pytest.raises(KBoxError, match=r"'Sol' could be 'Sol \(painter\)'.*'Sol \(singer\)'"):
+        graph.favourite("Sol")
+    assert "It could also be Sol (singer)" in kbox("describe", "Sol").stderr
+    assert graph.resolve(["Luz"]) == {} and graph.resolve(["Oberhauser"])["Oberhauser"].label == "Oberhauser"

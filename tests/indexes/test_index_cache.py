@@ -113,7 +113,7 @@ def test_reindex_builds_what_is_missing_or_damaged_and_packs_carry_it(kbox, box,
     everything = [index.name for index in ALL if "rdf" in index.kinds]
     assert json.loads(kbox("reindex", "--format", "json").stdout) == {"built": {"graph@local": everything}}
     assert box.reindex("graph") == {"graph@local": []}
-    (NAMES.find(old) / "tables.duckdb").write_bytes(b"damaged")
+    (NAMES.find(old) / "entries.I").write_bytes(b"")
     for job in (partial(box.verify, "graph"), partial(answers, box), partial(box.pack, "graph", tmp_path / "a.kbox")):
         with pytest.raises(KBoxError, match="run `kbox reindex graph@local`"):
             job()

@@ -1,0 +1,17 @@
+"""From what people call a thing to its IRIs: identity, the candidates for a name, search, and linking in a text."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kbox_lite.linking.linker import Linker, Mention
+
+__all__ = ["Linker", "Mention"]
+
+
+def __getattr__(name: str) -> object:
+    """A query or a description need not wait for the linker's NumPy."""
+    if name not in __all__:
+        raise AttributeError(name)
+    from kbox_lite.linking import linker
+
+    return getattr(linker, name)
