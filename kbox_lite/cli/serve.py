@@ -11,21 +11,25 @@ from kbox_lite.cli.options import HomeOption, ReportFormat, ReportOption, datase
 from kbox_lite.cli.output import say, write_json
 from kbox_lite.cli.progress import ConsoleProgress
 
+ServedOption = Annotated[
+    list[str] | None, typer.Option("--kb", metavar="A,B", help="Serve these, and their union. Default: everything.")
+]
+TimeoutOption = Annotated[float, typer.Option(min=0.1, metavar="S", help="The longest that a request may run.")]
+MemoryOption = Annotated[int, typer.Option(min=50, metavar="MB", help="For all running requests together.")]
+
 
 def serve(
-    kb: Annotated[
-        list[str] | None, typer.Option("--kb", metavar="A,B", help="Serve these, and their union. Default: everything.")
-    ] = None,
+    kb: ServedOption = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8080,
-    timeout: Annotated[float, typer.Option(min=0.1, metavar="S", help="The longest that a request may run.")] = 30,
-    memory: Annotated[int, typer.Option(min=50, metavar="MB", help="For all running requests together.")] = 4000,
+    timeout: TimeoutOption = 30,
+    memory: MemoryOption = 4000,
     cors: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="Let this site's pages call us.")] = None,
     allow_host: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Another name that we go by.")] = None,
     format: ReportOption = ReportFormat.TEXT,
     home: HomeOption = None,
 ) -> None:
-    """Serve a SPARQL endpoint, a JSON API and a web page."""
+    """Serve a SPARQL endpoint, a JSON API, a web page and the Model Context Protocol."""
     from kbox_lite.server import app
     from kbox_lite.service.pool import Limits
     from kbox_lite.service.service import Service
@@ -42,6 +46,7 @@ def serve(
         say(f"Serving {', '.join(dataset.id for dataset in graph.datasets)} at {url}/ (Ctrl-C stops)")
         for path in served:
             say(f"  {url}{path}")
+        say(f"  {url}/mcp (for assistants)")
         if format is ReportFormat.JSON:
             write_json({"url": url, "endpoints": [url + path for path in served]})
         app.run(application, listener)

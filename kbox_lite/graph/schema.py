@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import cast
+from typing import Any, cast
 
 import msgspec
-from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, QuerySolutions
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad
 
 from kbox_lite.errors import NotFoundError
 from kbox_lite.graph.reader import Reader
@@ -14,6 +14,7 @@ from kbox_lite.indexes.counts import COUNTS
 from kbox_lite.rdf.spelling import spelled, spelled_iri
 from kbox_lite.rdf.terms import PREFIXES, as_iri, is_english, term_words
 from kbox_lite.rdf.vocabulary import BOOKKEEPING_ROLES, Role
+from kbox_lite.sparql import engine
 from kbox_lite.storage.dataset import Dataset
 from kbox_lite.text.tokens import stem_set
 
@@ -138,7 +139,7 @@ def _used_by_members(
     members: list[NamedNode | BlankNode] = []
     for pattern in _memberships(reader, dataset, of):
         query = f"SELECT DISTINCT ?item {{ {pattern} }} LIMIT {_MEMBERS}"
-        members = members or [row[0] for row in cast(QuerySolutions, dataset.store.query(query, prefixes=PREFIXES))]
+        members = members or [row[0] for row in cast(Iterable[Any], engine.run(dataset, query).rows())]
     if not members:
         raise NotFoundError(f"nothing in {dataset.name} is a {spelled_iri(of)}: leave it out to see the classes")
     having, samples = Counter[tuple[str, bool]](), {}

@@ -96,11 +96,9 @@ def api(service: Service, endpoints: Mapping[str, str]) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     async def malformed_request(request: Request, error: RequestValidationError) -> Response:
-        """Without the input that FastAPI would echo, which may be large or not even text."""
         if request.method == "POST" and "json" not in request.headers.get("Content-Type", "").lower():
             return JSONResponse({"detail": "send the body as JSON, with Content-Type: application/json"}, 422)
-        causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
-        return JSONResponse({"detail": "; ".join(causes).encode(errors="replace").decode()}, 422)
+        return JSONResponse({"detail": operations.causes(error.errors())}, 422)
 
     app.openapi()["components"]["schemas"].update(schemas)
     return app

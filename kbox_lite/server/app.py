@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import uvicorn
@@ -32,10 +33,20 @@ def application(service: Service, hosts: Sequence[str], origins: Sequence[str]) 
     rest = api(service, paths)
     rest.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
 
-    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
-        await (endpoint if f"{scope.get('path')}/".startswith("/sparql/") else rest)(scope, receive, send)
+    @cache
+    def assistants() -> ASGIApp:
+        from kbox_lite.mcp.http import Transport  # the SDK takes a second to import, and few servers need it
 
-    shared = CORSMiddleware(dispatch, origins, allow_methods=["GET", "POST"], allow_headers=["Content-Type"])
+        return Transport(service, origins)
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        path = f"{scope.get('path')}/"
+        if path in ("/mcp/", "/mcp//"):
+            await (await asyncio.to_thread(assistants))(scope, receive, send)
+        else:
+            await (endpoint if path.startswith("/sparql/") else rest)(scope, receive, send)
+
+    shared = CORSMiddleware(dispatch, origins, allow_methods=["GET", "POST"], allow_headers=["*"])
     return Guard(shared if origins else dispatch, hosts)
 
 

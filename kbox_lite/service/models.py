@@ -1,10 +1,11 @@
 """What a model worker keeps warm."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import NoReturn
 
 from kbox_lite import Graph, Progress
+from kbox_lite.storage.dataset import Dataset
 from ranker import Ranker
 from scorers import TripleScorer
 
@@ -19,8 +20,17 @@ class Models:
         self.ranker: Callable[..., Ranker] = cache(partial(Ranker, graph))
         self.scorer: Callable[..., TripleScorer] = lru_cache(maxsize=32)(partial(TripleScorer, graph))
 
+    @cached_property
+    def queried(self) -> Dataset:
+        """All of a union's building is one step, so that no limit stops it between its parts."""
+        datasets = self.graph.datasets
+        if len(datasets) == 1:
+            return datasets[0]
+        with datasets[0].progress.step(f"Preparing the union of {', '.join(each.name for each in datasets)}"):
+            return self.graph.queried
 
-Shelf = Callable[[tuple[str, ...]], Models]  # by the datasets' ids
+
+Shelf = Callable[[tuple[str, ...]], Models]  # by the datasets' ids, or none for all
 
 
 class _Unbuilt(Exception):
@@ -34,13 +44,13 @@ class _NoBuilding(Progress):
 
 def warm(graph: Graph) -> Shelf:
     """Loads what is there. An index that is not is left to the request that needs it, since others need not wait."""
-    shelf = lru_cache(_CHOICES_KEPT)(lambda ids: Models(graph.only(ids)))
+    shelf = lru_cache(_CHOICES_KEPT)(lambda ids: Models(graph.only(ids) if ids else graph))
     heard = {dataset: dataset.progress for dataset in graph.datasets}
     for dataset in heard:
         dataset.progress = _NoBuilding()
     for exercise in _EXERCISES:
         try:
-            exercise(shelf(tuple(dataset.id for dataset in heard)))
+            exercise(shelf(()))
         except Exception:  # the request that needs the model reports it
             shelf.cache_clear()  # it may be half made
     for dataset, progress in heard.items():

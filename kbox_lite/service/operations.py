@@ -1,7 +1,8 @@
 """All that the service does beside SPARQL. An operation is its arguments, with their bounds, and a `run`."""
 
 from abc import abstractmethod
-from typing import Annotated, Generic, Literal, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import msgspec
 from pydantic import BaseModel, BeforeValidator, Field
@@ -34,6 +35,12 @@ class Operation(BaseModel, Generic[Result], str_max_length=_MAX_CHARACTERS):
     @abstractmethod
     def run(self, models: Models) -> Result:
         """In a worker."""
+
+
+def causes(errors: Sequence[Any]) -> str:
+    """Why pydantic refused an operation, without the input, which may be large or not even text."""
+    words = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in errors[:5])
+    return words.encode(errors="replace").decode()
 
 
 class Rank(Operation[Ranking], extra="forbid"):

@@ -47,7 +47,7 @@ class Pool:
         self._launch, self._staffing, self._limits = launch, staffing, limits
         self._quick, self._running = asyncio.Semaphore(staffing.quick), asyncio.Semaphore(staffing.most)
         self._idle: list[Worker] = []
-        self._runs: set[_Run] = set()
+        self._runs: list[_Run] = []  # the oldest first
         self._takers: list[asyncio.Future[Worker]] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._waiting = self._starting = self._handed = 0
@@ -70,7 +70,7 @@ class Pool:
             self._quick.release()
             self._running.release()
             raise
-        self._runs.add(run)
+        self._runs.append(run)
         run.timer = asyncio.get_running_loop().call_later(CHECK_SECONDS, self._check, run)
         try:
             run.worker.submit(job)
@@ -181,10 +181,12 @@ class Pool:
         run.timer = asyncio.get_running_loop().call_later(CHECK_SECONDS, self._check, run)
         worker, staffing, limits = run.worker, self._staffing, self._limits
         seconds = worker.exchange.seconds
-        if not run.is_slow and (seconds >= staffing.patience or worker.exchange.is_in_step):
+        if not run.is_slow and (seconds >= staffing.patience or worker.exchange.step):
             run.is_slow = True
             self._quick.release()
             self.replenish()
+        if run.is_abandoned and self._repeats_a_step(run):
+            worker.stop(WorkerError("the caller left"))
         if worker.exchange.is_paused or worker.stopped_by:
             run.baseline = None
             limits.taken.pop(worker, None)
@@ -201,6 +203,11 @@ class Pool:
             worker.stop(WorkerError("the caller left"))
         elif seconds > staffing.priority_seconds and worker.is_reusable:
             worker.give_way()
+
+    def _repeats_a_step(self, run: _Run) -> bool:
+        """Then it only waits for the older job's index. Callers that give up and retry must not use up the workers."""
+        step = run.worker.exchange.step
+        return bool(step) and any(older.worker.exchange.step == step for older in self._runs[: self._runs.index(run)])
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(task := asyncio.create_task(work))

@@ -69,7 +69,7 @@ class Exchange:
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._pauses: list[AbstractContextManager[object] | None] = []
+        self._pauses: list[tuple[str, AbstractContextManager[object] | None]] = []
         self._started = self._paused = time.monotonic()
         self.is_done = False
         self.value: Any = None
@@ -85,8 +85,9 @@ class Exchange:
         return bool(self._pauses)
 
     @property
-    def is_in_step(self) -> bool:
-        return any(self._pauses)
+    def step(self) -> str:
+        """The title of the outermost step that the job is in, if any."""
+        return next((title for title, _ in self._pauses if title), "")
 
     @property
     def seconds(self) -> float:
@@ -105,7 +106,8 @@ class Exchange:
             self._progress.note(payload.decode())
         elif kind == _PAUSE:
             self._paused = self._paused if self._pauses else time.monotonic()
-            self._pauses.append(step := self._progress.step(payload.decode()) if payload else None)
+            step = self._progress.step(payload.decode()) if payload else None
+            self._pauses.append((payload.decode(), step))
             if step:
                 step.__enter__()
         else:
@@ -119,7 +121,7 @@ class Exchange:
     def _resume(self) -> None:
         if len(self._pauses) == 1:
             self._started += time.monotonic() - self._paused
-        if step := self._pauses.pop():
+        if step := self._pauses.pop()[1]:
             step.__exit__(None, None, None)
 
 

@@ -149,6 +149,21 @@ def test_a_cancelled_job_ends_its_step_first_and_others_are_answered_meanwhile(t
     with_pool(scenario)
 
 
+def test_a_job_that_is_left_while_it_waits_for_anothers_step_gives_its_worker_up():
+    async def scenario(call, events):
+        build, others = "with progress.step('Indexing'): time.sleep(600)", workers()
+        first = asyncio.create_task(call(build))
+        await until(lambda: events)
+        (builder,) = workers() - others
+        first.cancel()
+        second = asyncio.create_task(call(build))
+        await until(lambda: events == ["Indexing"] * 2)
+        second.cancel()
+        await until(lambda: workers() - others == {builder})
+
+    with_pool(scenario)
+
+
 def test_a_pool_outlives_a_job_that_grows_or_dies():
     async def scenario(call, _):
         with pytest.raises(MemoryLimitError):

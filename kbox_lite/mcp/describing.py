@@ -1,0 +1,108 @@
+"""The tool that shows one entity."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+from pydantic import Field
+
+from kbox_lite.graph import Description, Entity, Graph, Statement
+from kbox_lite.mcp.answers import MAX_CHARACTERS, MAX_TEXT, Tool, listing, named, one_line, quoted, some
+from kbox_lite.mcp.entities import with_twins
+from kbox_lite.rdf.spelling import shortened, spelled_literal
+from kbox_lite.rdf.terms import as_iri, is_english, term_words
+from kbox_lite.rdf.vocabulary import Role
+from kbox_lite.service.models import Models
+from kbox_lite.service.operations import Text
+from kbox_lite.text.tokens import stem_set
+
+_VALUES, _SUBJECTS, _CHOSEN_VALUES = 8, 4, 100  # for each predicate
+_INCOMING_PREDICATES = 12
+_ABSTRACT_CHARACTERS = 800
+
+
+class Describe(Tool):
+    """What the graphs say of one entity: its abstract, its facts by predicate, and what points to it. Facts that are
+    stored on a helper node, such as an office with its dates, are shown as the entity's own.
+    """
+
+    title = "Describe an entity"
+
+    entity: Text = Field(description="A name or an IRI")
+    predicate: str = Field("", max_length=2000, description="A predicate's IRI or words: only its values, more of them")
+
+    def run(self, models: Models) -> str:
+        graph = models.graph
+        description = graph.describe(self.entity)
+        head = [f"# {with_twins(Entity(description.label, description.iris))}", *self._namesakes(graph, description)]
+        outgoing, incoming = self._outgoing(graph, description.facts), self._incoming(graph, description.iris)
+        if not self.predicate:
+            abstracts = [each for found in graph.abstracts(description.iris).values() for each in found]
+            if abstracts:
+                text, source = max(abstracts, key=lambda each: len(each[0]))
+                head.append(f"{one_line(text, _ABSTRACT_CHARACTERS)} [{source}]")
+        if not (outgoing or incoming):
+            if self.predicate:
+                return "\n".join([*head, f"It has no predicate like {quoted(self.predicate)}: call again without one."])
+            return "\n".join([*head, "The graphs have no facts of it. `background` also reads the texts."])
+        more = "name a `predicate`"
+        parts = [listing(head, outgoing, len(outgoing), more, MAX_CHARACTERS * 2 // 3)]
+        if incoming:
+            parts.append(listing(["## What points to it"], incoming, _INCOMING_PREDICATES, more, MAX_CHARACTERS // 4))
+        return "\n".join(parts)
+
+    def _namesakes(self, graph: Graph, description: Description) -> list[str]:
+        matches = [] if as_iri(self.entity.strip()) else graph.lookup(self.entity, 8, near=False)
+        others = graph.entities(match.iri for match in matches if match.iri not in description.iris)
+        distinct = {frozenset(others[match.iri].iris): others[match.iri] for match in matches if match.iri in others}
+        names = [named(entity.iris[0], entity.label) for entity in distinct.values()]
+        return [f"Others of that name: {', '.join(names[:3])}{' (`lookup` has more)' * (len(names) > 3)}"] * bool(names)
+
+    def _outgoing(self, graph: Graph, facts: Iterable[Statement]) -> list[str]:
+        hidden = set(graph.vocabulary.predicates(Role.LABEL, Role.ABSTRACT, Role.PLUMBING, Role.PAGE, Role.REDIRECT))
+        grouped = defaultdict(list)
+        for fact in facts:
+            if self._is_wanted(fact.predicate, fact.predicate_label, hidden) and (self.predicate or not fact.entailed):
+                grouped[named(fact.predicate, fact.predicate_label), fact.source].append(fact)
+        lines = []
+        for (predicate, source), stated in grouped.items():
+            readable = stated if self.predicate else [fact for fact in stated if is_english(fact.language)] or stated
+            lines.append(f"- {predicate}: {self._values(map(_value, readable), _VALUES)} [{source}]")
+        return lines
+
+    def _incoming(self, graph: Graph, iris: Sequence[str]) -> list[str]:
+        hidden = set(graph.vocabulary.predicates(Role.PLUMBING, Role.REDIRECT))
+        grouped = defaultdict(list)
+        for fact in graph.neighbourhoods(iris, incoming=True):
+            if fact.is_link:
+                grouped[fact.predicate, fact.source].append(fact.subject)
+        is_sample = sum(degree.incoming for degree in graph.degrees(iris).values()) > sum(map(len, grouped.values()))
+        terms = graph.term_labels(predicate for predicate, _ in grouped)
+        wanted = {key: subjects for key, subjects in grouped.items() if self._is_wanted(key[0], terms[key[0]], hidden)}
+        degrees = graph.degrees(subject for subjects in wanted.values() for subject in subjects)
+        labels, lines = graph.labels(degrees), []
+        for (predicate, source), subjects in sorted(wanted.items(), key=lambda item: (-len(item[1]), item[0])):
+            subjects.sort(key=lambda subject: (-sum(degrees[subject]), subject))
+            values = self._values((named(subject, labels[subject]) for subject in subjects), _SUBJECTS, is_sample)
+            lines.append(f"- {named(predicate, terms[predicate])} of: {values} [{source}]")
+        return ["[Cut to a sample, since it has so many links: `sparql` lists and counts them.]"] * is_sample + lines
+
+    def _is_wanted(self, predicate: str, label: str, hidden: set[str]) -> bool:
+        if not self.predicate:
+            return predicate not in hidden
+        if iri := as_iri(self.predicate.strip()):
+            return iri == predicate
+        return stem_set(term_words(self.predicate)) <= stem_set(label) | stem_set(term_words(predicate))
+
+    def _values(self, values: Iterable[str], most: int, is_sample: bool = False) -> str:
+        """Whole values, and the number of those that are left out, where it is known."""
+        distinct, room = list(dict.fromkeys(values)), MAX_CHARACTERS // (4 if self.predicate else 12)
+        sizes = accumulate(len(value) + 2 for value in distinct[: _CHOSEN_VALUES if self.predicate else most])
+        fitting = max(sum(size < room for size in sizes), 1)
+        return ", ".join([*distinct[:fitting], "…"]) if is_sample else some(distinct, fitting)
+
+
+def _value(fact: Statement) -> str:
+    if fact.datatype:
+        return spelled_literal(shortened(fact.object, MAX_TEXT), fact.datatype, fact.language)
+    return one_line(fact.object) if fact.object.startswith(("_:", "<<")) else named(fact.object, fact.object_label)

@@ -1,0 +1,71 @@
+"""The tools that weigh facts: which of them matter to a text, and how much one holds of its subject."""
+
+from pydantic import Field
+
+from kbox_lite.errors import NotFoundError
+from kbox_lite.mcp.answers import Tool, listing, named, one_line, quoted, some
+from kbox_lite.service.models import Models
+from kbox_lite.service.operations import Names, Rank, ScoreSubject, Text
+from ranker import RankedFact
+from scorers import Score
+
+_SCALE = "from 0 (not at all) to 7 (what it is known as)"
+_EVIDENCE_CHARACTERS = 200
+
+
+class Background(Tool):
+    """The facts, definitions and sentences that best answer a question, or that a passage takes for granted, with their
+    sources. It finds the entities itself, so pass the text as it is, in English. The best first call for a question.
+    """
+
+    title = "Find background for a question or a text"
+    if_slow = "send a shorter text"
+
+    text: str = Field(min_length=1, description="A question, a sentence or an article")
+    limit: int = Field(10, ge=1, le=50)
+
+    def run(self, models: Models) -> str:
+        ranking = Rank(text=self.text, top=self.limit + 1).run(models)
+        about = [f"Entities: {some([named(each.iri, each.label) for each in ranking.entities], 12)}"]
+        head = about * bool(ranking.entities)
+        if not ranking.facts:
+            advice = "Try `search` with its keywords, or `describe` for one entity."
+            return "\n".join([*head, f"Nothing was found ({ranking.note}). {advice}"])
+        return listing(head, list(map(_statement, ranking.facts)), self.limit, "raise `limit` for weaker ones")
+
+
+def _statement(fact: RankedFact) -> str:
+    return f"- {one_line(fact.sentence)} [{fact.source}]"
+
+
+class ScoreTool(Tool):
+    """How much an entity is each of its professions, nationalities or types, from 0 to 7, with evidence: is Einstein
+    more a physicist or a philosopher? Without `values`, it finds them. A score is an estimate, not a stated fact.
+    """
+
+    title = "Score an entity's professions, nationalities or types"
+
+    entity: Text = Field(description="A name or an IRI")
+    predicate: Text = Field("profession", description="'profession', 'nationality', 'type', or a predicate's name")
+    values: Names = Field([], max_length=30, description="Such as ['Physicist', 'Philosopher']")
+
+    def run(self, models: Models) -> str:
+        scores = ScoreSubject(subject=self.entity, predicate=self.predicate, value=self.values, explain=True).run(
+            models
+        )
+        if not scores:
+            return f"No source gives {quoted(self.entity)} a {one_line(self.predicate)}. Name some `values` to score."
+        if not scores[0].found:
+            raise NotFoundError(f"no source knows {quoted(self.entity)}: {models.graph.suggestion(self.entity)}")
+        iri = scores[0].entity
+        subject = named(iri, models.graph.labels([iri])[iri]) if iri else quoted(self.entity)
+        lines = [f"- {one_line(each.value)}: {each.score}{_grounds(each)}" for each in scores]
+        head = [f"{subject}, {one_line(self.predicate)}, {_SCALE}:"]
+        return listing(head, lines, max(len(self.values), 10), "name others in `values`")
+
+
+def _grounds(score: Score) -> str:
+    for evidence in sorted(score.evidence, key=lambda each: -each.effect):
+        if evidence.sentences:
+            return f'. "{one_line(evidence.sentences[0], _EVIDENCE_CHARACTERS)}"'
+    return ""
