@@ -130,7 +130,9 @@ def serving(kbox, *options):
                 yield client
         finally:
             process.send_signal(signal.SIGINT)
-            assert "Traceback" not in process.communicate(timeout=30)[1]
+            said = process.communicate(timeout=30)[1]
+            assert "Traceback" not in said
+            assert "running task(s)" not in said
 
 
 @pytest.fixture(scope="session")

@@ -41,6 +41,7 @@ _COMMANDS = {
     "rank": "rank.rank",
     "evaluate": "evaluate.commands",
     "serve": "serve.serve",
+    "mcp": "mcp.mcp",
 }
 
 
