@@ -13,7 +13,7 @@ from kbox_lite.graph.reader import Reader
 from kbox_lite.indexes.counts import COUNTS
 from kbox_lite.rdf.spelling import spelled, spelled_iri
 from kbox_lite.rdf.terms import PREFIXES, as_iri, is_english, term_words
-from kbox_lite.rdf.vocabulary import BOOKKEEPING_ROLES, Role
+from kbox_lite.rdf.vocabulary import PLUMBING_ROLES, Role
 from kbox_lite.sparql import engine
 from kbox_lite.storage.dataset import Dataset
 from kbox_lite.text.tokens import stem_set
@@ -75,7 +75,7 @@ def summarise(reader: Reader, dataset: Dataset, text: str = "", of: str = "", li
     else:
         classes = _matching(reader, sizes, text)
         shares, samples = dict.fromkeys((iri, False) for iri in counts.predicates), {}
-    plumbing = set(reader.vocabulary.predicates(Role.PLUMBING, Role.REDIRECT))
+    plumbing = set(reader.vocabulary.predicates(*PLUMBING_ROLES))
     order = {iri: at for at, iri in enumerate(_matching(reader, (iri for iri, _ in shares), text))}
     uses = sorted((use for use in shares if use[0] in order), key=lambda use: (use[0] in plumbing, order[use[0]]))
     shown = {use: samples.get(use) or _sample(reader, dataset, use[0]) for use in uses[:limit]}
@@ -179,9 +179,9 @@ def _sample(reader: Reader, dataset: Dataset, predicate: str) -> Quad:
         is_foreign = not is_english(getattr(quad.object, "language", None))
         return is_foreign, quad.subject == quad.object, "<" in _triple(quad)
 
-    bookkeeping = set(reader.vocabulary.predicates(*BOOKKEEPING_ROLES))
-    usual = next((iri for iri in COUNTS.of(dataset).predicates if iri not in bookkeeping), predicate)
-    ordinary = [cast(NamedNode, quad.subject) for quad in triples(None, usual)] if predicate in bookkeeping else []
+    is_knowledge = reader.vocabulary.is_knowledge
+    usual = next(filter(is_knowledge, COUNTS.of(dataset).predicates), predicate)
+    ordinary = [] if is_knowledge(predicate) else [cast(NamedNode, quad.subject) for quad in triples(None, usual)]
     return min((quad for subject in (*ordinary, None) for quad in triples(subject, predicate)), key=flaws)
 
 
@@ -193,8 +193,7 @@ def _examples(
     reader: Reader, dataset: Dataset, samples: list[Quad], labels: Mapping[str, str], of: str | None
 ) -> Iterator[Example]:
     """Each is built around a stored triple, so it has results."""
-    bookkeeping = set(reader.vocabulary.predicates(*BOOKKEEPING_ROLES))
-    known = [quad for quad in samples if quad.predicate.value not in bookkeeping]
+    known = [quad for quad in samples if reader.vocabulary.is_knowledge(quad.predicate.value)]
     naming = _commonest(reader, dataset, Role.LABEL, Role.NAME)
     if of:
         pattern = _memberships(reader, dataset, of)[-1]

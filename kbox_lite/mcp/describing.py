@@ -7,11 +7,12 @@ from itertools import accumulate
 from pydantic import Field
 
 from kbox_lite.graph import Description, Entity, Graph, Statement
+from kbox_lite.indexes.links import HUB_INCOMING
 from kbox_lite.mcp.answers import MAX_CHARACTERS, MAX_TEXT, Tool, listing, named, one_line, quoted, some
 from kbox_lite.mcp.entities import with_twins
 from kbox_lite.rdf.spelling import shortened, spelled_literal
 from kbox_lite.rdf.terms import as_iri, is_english, term_words
-from kbox_lite.rdf.vocabulary import Role
+from kbox_lite.rdf.vocabulary import PLUMBING_ROLES, Role
 from kbox_lite.service.models import Models
 from kbox_lite.service.operations import Text
 from kbox_lite.text.tokens import stem_set
@@ -19,11 +20,12 @@ from kbox_lite.text.tokens import stem_set
 _VALUES, _SUBJECTS, _CHOSEN_VALUES = 8, 4, 100  # for each predicate
 _INCOMING_PREDICATES = 12
 _ABSTRACT_CHARACTERS = 800
+_LEAST_SHARE = 0.01  # of a name's uses, for a namesake to be worth a mention
 
 
 class Describe(Tool):
     """What the graphs say of one entity: its abstract, its facts by predicate, and what points to it. Facts that are
-    stored on a helper node, such as an office with its dates, are shown as the entity's own.
+    stored on a helper node, such as an office with its dates, are shown as the entity's own, with the rest in braces.
     """
 
     title = "Describe an entity"
@@ -52,14 +54,13 @@ class Describe(Tool):
         return "\n".join(parts)
 
     def _namesakes(self, graph: Graph, description: Description) -> list[str]:
-        matches = [] if as_iri(self.entity.strip()) else graph.lookup(self.entity, 8, near=False)
-        others = graph.entities(match.iri for match in matches if match.iri not in description.iris)
-        distinct = {frozenset(others[match.iri].iris): others[match.iri] for match in matches if match.iri in others}
-        names = [named(entity.iris[0], entity.label) for entity in distinct.values()]
+        meanings = [] if as_iri(self.entity.strip()) else graph.meanings(self.entity)
+        others = (entity for entity, share in meanings if entity.iris != description.iris and share >= _LEAST_SHARE)
+        names = [named(entity.id, entity.label) for entity in others]
         return [f"Others of that name: {', '.join(names[:3])}{' (`lookup` has more)' * (len(names) > 3)}"] * bool(names)
 
     def _outgoing(self, graph: Graph, facts: Iterable[Statement]) -> list[str]:
-        hidden = set(graph.vocabulary.predicates(Role.LABEL, Role.ABSTRACT, Role.PLUMBING, Role.PAGE, Role.REDIRECT))
+        hidden = set(graph.vocabulary.predicates(Role.LABEL, Role.ABSTRACT, *PLUMBING_ROLES))
         grouped = defaultdict(list)
         for fact in facts:
             if self._is_wanted(fact.predicate, fact.predicate_label, hidden) and (self.predicate or not fact.entailed):
@@ -71,12 +72,12 @@ class Describe(Tool):
         return lines
 
     def _incoming(self, graph: Graph, iris: Sequence[str]) -> list[str]:
-        hidden = set(graph.vocabulary.predicates(Role.PLUMBING, Role.REDIRECT))
+        hidden = set(graph.vocabulary.predicates(*PLUMBING_ROLES))
         grouped = defaultdict(list)
-        for fact in graph.neighbourhoods(iris, incoming=True):
+        for fact in graph.plain(graph.neighbourhoods(iris, incoming=True)):
             if fact.is_link:
                 grouped[fact.predicate, fact.source].append(fact.subject)
-        is_sample = sum(degree.incoming for degree in graph.degrees(iris).values()) > sum(map(len, grouped.values()))
+        is_sample = any(degree.incoming > HUB_INCOMING for degree in graph.degrees(iris).values())
         terms = graph.term_labels(predicate for predicate, _ in grouped)
         wanted = {key: subjects for key, subjects in grouped.items() if self._is_wanted(key[0], terms[key[0]], hidden)}
         degrees = graph.degrees(subject for subjects in wanted.values() for subject in subjects)
@@ -103,6 +104,13 @@ class Describe(Tool):
 
 
 def _value(fact: Statement) -> str:
+    period = " ".join(f"{word} {date}" for word, date in (("from", fact.start), ("until", fact.end)) if date)
+    details = (f"{detail.predicate_label}: {detail.object_label}" for detail in fact.details[:4])
+    notes = "; ".join(filter(None, (fact.unit, period, *details)))
+    return _term(fact) + f" {{{one_line(notes, MAX_TEXT // 2)}}}" * bool(notes)
+
+
+def _term(fact: Statement) -> str:
     if fact.datatype:
         return spelled_literal(shortened(fact.object, MAX_TEXT), fact.datatype, fact.language)
     return one_line(fact.object) if fact.object.startswith(("_:", "<<")) else named(fact.object, fact.object_label)

@@ -1,5 +1,6 @@
 """The JSON API: a route for each of the service's operations."""
 
+import re
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
@@ -21,6 +22,7 @@ from kbox_lite.service.service import Service
 
 _ROUTES: list[tuple[str, str, type[Operation[Any]]]] = [
     ("POST", "rank", operations.Rank),
+    ("POST", "link", operations.Link),
     ("POST", "score", operations.ScoreTriples),
     ("GET", "score", operations.ScoreSubject),
     ("GET", "lookup", operations.Lookup),
@@ -29,6 +31,7 @@ _ROUTES: list[tuple[str, str, type[Operation[Any]]]] = [
     ("GET", "describe", operations.Describe),
     ("POST", "labels", operations.Labels),
 ]
+_COMMAND_ADVICE = re.compile(r"[:,] [^:,]*`kbox (?:lookup|info|rank)`[^:,]*$")  # of no use on a page
 
 
 class Served(operations.Served):
@@ -92,7 +95,7 @@ def api(service: Service, endpoints: Mapping[str, str]) -> FastAPI:
     @app.exception_handler(KBoxError)
     async def expected_failure(_: Request, error: KBoxError) -> Response:
         headers = {"Retry-After": "1"} if isinstance(error, BusyError) else None
-        return JSONResponse({"detail": str(error)}, status_of(error), headers)
+        return JSONResponse({"detail": _COMMAND_ADVICE.sub("", str(error))}, status_of(error), headers)
 
     @app.exception_handler(RequestValidationError)
     async def malformed_request(request: Request, error: RequestValidationError) -> Response:

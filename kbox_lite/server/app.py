@@ -2,13 +2,16 @@
 
 import asyncio
 import logging
+import mimetypes
 import socket
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -17,6 +20,15 @@ from kbox_lite.server.endpoint import CutShort, Endpoint
 from kbox_lite.server.guard import Guard, LimitedHead
 from kbox_lite.service.service import Service
 from kbox_lite.storage.dataset import Dataset
+
+
+class _Page(StaticFiles):
+    """A browser asks again for each file, or after an upgrade it would mix old modules with new."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def endpoints(service: Service) -> dict[str, Dataset]:
@@ -31,7 +43,8 @@ def application(service: Service, hosts: Sequence[str], origins: Sequence[str]) 
     endpoint = Endpoint(service, served)
     paths = {f"{dataset.manifest.name}@{dataset.manifest.version}": path for path, dataset in served.items()}
     rest = api(service, paths)
-    rest.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which no browser runs
+    rest.mount("/", _Page(directory=Path(__file__).with_name("page"), html=True))
 
     @cache
     def assistants() -> ASGIApp:

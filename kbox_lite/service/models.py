@@ -5,6 +5,7 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import NoReturn
 
 from kbox_lite import Graph, Progress
+from kbox_lite.linking.linker import Linker
 from kbox_lite.storage.dataset import Dataset
 from ranker import Ranker
 from scorers import TripleScorer
@@ -19,6 +20,10 @@ class Models:
         self.graph = graph
         self.ranker: Callable[..., Ranker] = cache(partial(Ranker, graph))
         self.scorer: Callable[..., TripleScorer] = lru_cache(maxsize=32)(partial(TripleScorer, graph))
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.graph)
 
     @cached_property
     def queried(self) -> Dataset:

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import msgspec
+from msgspec.structs import astuple
 from pydantic import BaseModel, BeforeValidator, Field
 
 from kbox_lite.errors import InputError, NotFoundError
-from kbox_lite.graph import Description, Match
+from kbox_lite.graph import Entity, Match, Statement
 from kbox_lite.graph.schema import Schema, summarise
 from kbox_lite.graph.search import Hit
 from kbox_lite.install.inventory import describe_installed
+from kbox_lite.linking.linker import THRESHOLD
+from kbox_lite.linking.results import LinkedEntity
 from kbox_lite.rdf.terms import as_iri
 from kbox_lite.service.models import Models
 from kbox_lite.storage.manifest import STORE_KINDS, Kind
@@ -105,13 +108,44 @@ class Search(Operation[list[Hit]]):
         return models.graph.search(self.text, self.limit)
 
 
-class Describe(Operation[Description]):
+class Link(Operation[list[LinkedEntity]], extra="forbid"):
+    """The entities that a text mentions."""
+
+    text: str
+    threshold: float = Field(THRESHOLD, ge=0, le=1, description="The least confidence of a link")
+
+    def run(self, models: Models) -> list[LinkedEntity]:
+        return models.linker.entities(self.text, self.threshold)
+
+
+class JudgedStatement(Statement, frozen=True, kw_only=True):
+    """Names, abstracts, types and plumbing are not knowledge."""
+
+    is_knowledge: bool
+
+
+class Profile(msgspec.Struct):
+    """A description, with what it takes to present it. `abstract` is the longest in English, or empty."""
+
+    label: str
+    iris: tuple[str, ...]
+    facts: list[JudgedStatement]
+    is_person: bool
+    abstract: str
+
+
+class Describe(Operation[Profile]):
     """An entity's facts, labels and entailed types."""
 
     entity: Text
 
-    def run(self, models: Models) -> Description:
-        return models.graph.describe(self.entity)
+    def run(self, models: Models) -> Profile:
+        graph = models.graph
+        label, iris, stated = astuple(graph.describe(self.entity))
+        is_knowledge = graph.vocabulary.is_knowledge
+        facts = [JudgedStatement(*astuple(fact), is_knowledge=is_knowledge(fact.predicate)) for fact in stated]
+        abstract = max((text for found in graph.abstracts(iris).values() for text, _ in found), key=len, default="")
+        return Profile(label, iris, facts, graph.is_person(Entity(label, iris)), abstract)
 
 
 class Labels(Operation[dict[str, str]], extra="forbid"):

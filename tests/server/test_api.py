@@ -34,7 +34,11 @@ def test_the_api_answers_as_the_commands_do(service, demo_kbox):
     assert service.post("/api/score", json={"triples": triples}).json() == scores
     assert service.get("/api/lookup", params={"text": "zurich"}).json() == command("lookup", "zurich")
     assert service.get("/api/search", params={"text": "Polish composer"}).json() == command("search", "Polish composer")
-    assert service.get("/api/describe", params={"entity": "Ulm"}).json() == command("describe", "Ulm")
+    assert service.post("/api/link", json={"text": text}).json() == command("link", stdin=text)[0]["entities"]
+    profile = service.get("/api/describe", params={"entity": "Ulm"}).json()
+    knowledge = {fact["predicate"] for fact in profile["facts"] if fact.pop("is_knowledge")}
+    assert (knowledge, profile.pop("is_person"), "city" in profile.pop("abstract")) == ({DBO + "country"}, False, True)
+    assert profile == command("describe", "Ulm")
     assert service.post("/api/labels", json={"iris": [DBR + "Ulm", "no iri"]}).json() == {DBR + "Ulm": "Ulm"}
 
 
@@ -73,6 +77,11 @@ def test_the_service_tells_its_time_limit_and_when_it_started(service):
     assert (about["timeout"], about["started"]) == (60, service.get("/api/service").json()["started"])
 
 
+def test_a_browser_checks_the_pages_files_each_time(service):
+    headers = service.get("/main.js").headers
+    assert (headers["Cache-Control"], headers["Content-Type"]) == ("no-cache", "text/javascript; charset=utf-8")
+
+
 def test_one_subject_takes_several_values(service):
     scores = service.get("/api/score?subject=Lord Byron&predicate=profession&value=Poet&value=Chemist").json()
     assert [each["value"] for each in scores] == ["Poet", "Chemist"]
@@ -90,7 +99,7 @@ def test_datasets_are_listed_without_their_paths(service, tmp_path_factory):
 @pytest.mark.parametrize(
     ("path", "body", "status"),
     [
-        ("/api/describe?entity=Nobody", None, 404),
+        ("/api/describe?entity=Qqqq", None, 404),
         ("/api/score?subject=Ulm&predicate=nonsense", None, 400),
         ("/api/schema?of=unicorn", None, 404),
         ("/api/lookup", None, 422),
@@ -106,6 +115,7 @@ def test_failures_have_a_status_and_a_cause(service, path, body, status):
     response = service.post(path, content=json.dumps(body), headers=headers) if body else service.get(path)
     assert response.status_code == status
     assert response.json()["detail"]
+    assert "`kbox" not in response.text
 
 
 def test_the_openapi_document_is_whole(service):
