@@ -11,6 +11,7 @@ from kbox_lite.graph import passages
 from kbox_lite.graph.description import Description, describe
 from kbox_lite.graph.plain import PlainFacts
 from kbox_lite.graph.reader import Reader
+from kbox_lite.graph.search import Hit, search
 from kbox_lite.indexes.hits import HITS
 from kbox_lite.indexes.open_triples import OpenFact
 from kbox_lite.linking import meanings
@@ -108,7 +109,7 @@ class Graph(Reader):
 
     def lookup(self, text: str, limit: int = 10, *, near: bool = True) -> list[Match]:
         """Entities by name, code or IRI. With `near`, also by a name's words, their beginnings, and with slips."""
-        from kbox_lite.linking.search import search  # a query need not wait for NumPy
+        from kbox_lite.linking import search as by_name  # a query need not wait for NumPy
 
         identities = self._identities
         return [
@@ -120,8 +121,12 @@ class Graph(Reader):
                 self._graphs[hit.thing.records[0][0]].name,
                 hit.is_exact,
             )
-            for hit in search(self.candidates, text, limit, near)
+            for hit in by_name.search(self.candidates, text, limit, near)
         ]
+
+    def search(self, text: str, limit: int = 10) -> list[Hit]:
+        """Entities by the words of their names, abstracts and corpus pages, the best first."""
+        return search(self, text, limit)
 
     def suggestion(self, text: str) -> str:
         """The next step for someone whose name was not found."""
