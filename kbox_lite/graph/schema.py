@@ -77,7 +77,8 @@ def summarise(reader: Reader, dataset: Dataset, text: str = "", of: str = "", li
         shares, samples = dict.fromkeys((iri, False) for iri in counts.predicates), {}
     plumbing = set(reader.vocabulary.predicates(*PLUMBING_ROLES))
     order = {iri: at for at, iri in enumerate(_matching(reader, (iri for iri, _ in shares), text))}
-    uses = sorted((use for use in shares if use[0] in order), key=lambda use: (use[0] in plumbing, order[use[0]]))
+    uses = [use for use in shares if use[0] in order]
+    uses.sort(key=lambda use: (use[0] in plumbing, order[use[0]] if text else 0))
     shown = {use: samples.get(use) or _sample(reader, dataset, use[0]) for use in uses[:limit]}
     labels = reader.term_labels([*classes[:limit], *(iri for iri, _ in shown)])
     return Schema(

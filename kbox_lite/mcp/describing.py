@@ -1,7 +1,7 @@
 """The tool that shows one entity."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import accumulate
 
 from pydantic import Field
@@ -20,6 +20,7 @@ from kbox_lite.text.tokens import stem_set
 _VALUES, _SUBJECTS, _CHOSEN_VALUES = 8, 4, 100  # for each predicate
 _INCOMING_PREDICATES = 12
 _ABSTRACT_CHARACTERS = 800
+_SAMPLED = "[Cut to a sample, since it has so many links: `sparql` lists and counts them.]"
 _LEAST_SHARE = 0.01  # of a name's uses, for a namesake to be worth a mention
 
 
@@ -37,20 +38,22 @@ class Describe(Tool):
         graph = models.graph
         description = graph.describe(self.entity)
         head = [f"# {with_twins(Entity(description.label, description.iris))}", *self._namesakes(graph, description)]
-        outgoing, incoming = self._outgoing(graph, description.facts), self._incoming(graph, description.iris)
+        is_hub = any(degree.incoming > HUB_INCOMING for degree in graph.degrees(description.iris).values())
+        outgoing, incoming = self._outgoing(graph, description.facts), self._incoming(graph, description.iris, is_hub)
         if not self.predicate:
             abstracts = [each for found in graph.abstracts(description.iris).values() for each in found]
             if abstracts:
                 text, source = max(abstracts, key=lambda each: len(each[0]))
                 head.append(f"{one_line(text, _ABSTRACT_CHARACTERS)} [{source}]")
-        if not (outgoing or incoming):
+        if not (outgoing or incoming or is_hub):
             if self.predicate:
                 return "\n".join([*head, f"It has no predicate like {quoted(self.predicate)}: call again without one."])
             return "\n".join([*head, "The graphs have no facts of it. `background` also reads the texts."])
         more = "name a `predicate`"
         parts = [listing(head, outgoing, len(outgoing), more, MAX_CHARACTERS * 2 // 3)]
-        if incoming:
-            parts.append(listing(["## What points to it"], incoming, _INCOMING_PREDICATES, more, MAX_CHARACTERS // 4))
+        if incoming or is_hub:
+            title = ["## What points to it (^p lists the subjects that have it as their p)", *[_SAMPLED] * is_hub]
+            parts.append(listing(title, incoming, _INCOMING_PREDICATES, more, MAX_CHARACTERS // 3 - 1))
         return "\n".join(parts)
 
     def _namesakes(self, graph: Graph, description: Description) -> list[str]:
@@ -71,13 +74,12 @@ class Describe(Tool):
             lines.append(f"- {predicate}: {self._values(map(_value, readable), _VALUES)} [{source}]")
         return lines
 
-    def _incoming(self, graph: Graph, iris: Sequence[str]) -> list[str]:
+    def _incoming(self, graph: Graph, iris: Iterable[str], is_sample: bool) -> list[str]:
         hidden = set(graph.vocabulary.predicates(*PLUMBING_ROLES))
         grouped = defaultdict(list)
         for fact in graph.plain(graph.neighbourhoods(iris, incoming=True)):
             if fact.is_link:
                 grouped[fact.predicate, fact.source].append(fact.subject)
-        is_sample = any(degree.incoming > HUB_INCOMING for degree in graph.degrees(iris).values())
         terms = graph.term_labels(predicate for predicate, _ in grouped)
         wanted = {key: subjects for key, subjects in grouped.items() if self._is_wanted(key[0], terms[key[0]], hidden)}
         degrees = graph.degrees(subject for subjects in wanted.values() for subject in subjects)
@@ -85,8 +87,8 @@ class Describe(Tool):
         for (predicate, source), subjects in sorted(wanted.items(), key=lambda item: (-len(item[1]), item[0])):
             subjects.sort(key=lambda subject: (-sum(degrees[subject]), subject))
             values = self._values((named(subject, labels[subject]) for subject in subjects), _SUBJECTS, is_sample)
-            lines.append(f"- {named(predicate, terms[predicate])} of: {values} [{source}]")
-        return ["[Cut to a sample, since it has so many links: `sparql` lists and counts them.]"] * is_sample + lines
+            lines.append(f"- ^{named(predicate, terms[predicate])}: {values} [{source}]")
+        return lines
 
     def _is_wanted(self, predicate: str, label: str, hidden: set[str]) -> bool:
         if not self.predicate:

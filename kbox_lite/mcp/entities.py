@@ -14,7 +14,7 @@ from kbox_lite.text.sentences import sentences
 from kbox_lite.text.tokens import name_key
 
 _GLOSS_CHARACTERS = 140
-_ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){20,}\)")  # such as a pronunciation
+_ASIDE = re.compile(r" \((?:[^()]|\([^()]*\)){12,}\)")  # such as a pronunciation
 _LIKELY = 0.05
 
 
@@ -83,7 +83,7 @@ class Link(Tool):
             words = some(list(dict.fromkeys(quoted(self.text[start:end]) for start, end in each.spans)), 3)
             likely = (other for other in each.alternatives if other.confidence >= _LIKELY)
             others = "".join(f"; or {named(other.iri, other.label)} {other.confidence:.0%}" for other in likely)
-            lines.append(f"- {words}: {with_twins(entity)} {each.confidence:.0%}{glosses[entity]}{others}")
+            lines.append(f"- {words}: {named(each.iri, each.label)} {each.confidence:.0%}{glosses[entity]}{others}")
         more = f"raise `limit` for the rest of the {len(linked):,}, which are mentioned less"
         return listing([], lines, self.limit, more) or "No entity was recognised. Try `lookup` with one name."
 

@@ -50,14 +50,17 @@ class SchemaTool(Tool):
             classes = [f"{named(each.iri, each.label)} {each.count:,}" for each in schema.classes]
             rest = f"; {schema.more_classes:,} more are cut: find them with `text`" * bool(schema.more_classes)
             head.append(f"Classes, with their stated members: {'; '.join(classes)}{rest}")
-        if schema.queries:
-            head.append("\n".join(["Queries:", *(f"- {each.title}: {each.query}" for each in schema.queries)]))
         if schema.predicates:
             measure = "the share of a sample of the members that has each" if self.of else "their triples"
             head.append(f"Predicates, with {measure}, and an example:")
         lines = [*map(_predicate, schema.predicates), *[""] * schema.more_predicates]
-        more = f"find the rest of the {len(lines):,} with `text`"
-        return listing(head, lines, len(schema.predicates), more, MAX_CHARACTERS - 500)
+        more = f"there are {len(lines):,}, so raise `limit`, or narrow them with `text`"
+        queries = [f"- {each.title}: {each.query}" for each in schema.queries]
+        examples = listing(["Queries:"], queries, len(queries), "the others are too long", MAX_CHARACTERS // 4) * bool(
+            queries
+        )
+        terms = listing(head, lines, len(schema.predicates), more, MAX_CHARACTERS - len(examples) - 500)
+        return f"{terms}\n{examples}".rstrip()
 
 
 def _predicate(predicate: Predicate) -> str:

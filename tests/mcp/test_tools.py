@@ -72,7 +72,7 @@ def test_link_names_the_words_and_the_entity_that_they_mean(ask):
 def test_describe_shows_both_directions_with_labels(ask):
     assert f"- <{EX}r1> (made by): <{EX}m1> (Harbour Works) [shop]" in ask("describe", entity="Tide Lamp")
     assert '"loose wire" {batch: B7}' in ask("describe", entity="Tide Lamp")
-    assert "- dbo:birthPlace of: dbr:Albert_Einstein [demo]" in ask("describe", entity="Ulm")
+    assert "- ^dbo:birthPlace: dbr:Albert_Einstein [demo]" in ask("describe", entity="Ulm")
     assert f"Others of that name: <{EX}p3>" in ask("describe", entity="Mercury")
     for predicate in ("birth place", "dbo:birthPlace", "birthPlace"):
         lines = ask("describe", entity="dbr:Marie_Curie", predicate=predicate).splitlines()
