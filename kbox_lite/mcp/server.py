@@ -42,8 +42,8 @@ _MESSAGE_CHARACTERS = 1000
 async def serve_stdio(service: Service) -> None:
     """Until the client closes our input. Meanwhile the SDK sends whatever else is printed to stderr."""
     server = make_server(service)
-    async with stdio_server() as streams, service:
-        await server.run(*streams, server.create_initialization_options())
+    async with stdio_server() as (incoming, outgoing), service:
+        await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 def make_server(service: Service) -> Server[Any]:

@@ -33,7 +33,7 @@ Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance
 class Operation(BaseModel, Generic[Result], str_max_length=_MAX_CHARACTERS):
     """A length limit also makes pydantic refuse lone surrogates."""
 
-    kb: Names = Field([], max_length=100, description="The datasets to use. Default: all that are served.")
+    kb: Names = Field(default=[], max_length=100, description="The datasets to use. Default: all that are served.")
 
     @abstractmethod
     def run(self, models: Models) -> Result:
