@@ -51,7 +51,7 @@ def answer_query(key: str, query: Query, stores: Stores, answer: Answer) -> None
     try:
         if key not in stores.opened:
             with answer.untimed():
-                engine.prepare(dataset)
+                engine.prepare(dataset, answer.untimed)
             stores.opened.add(key)
         _write(engine.run(dataset, query.text, query.base_iri, query.default_graphs, query.named_graphs), query, answer)
     except QueryError:

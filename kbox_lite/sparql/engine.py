@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 __all__ = ["Format", "Prepared", "Results", "check_syntax", "evaluate", "plan", "prepare", "run"]
 
 Format = QueryResultsFormat | RdfFormat
+
+_MOST_KEPT, _LONGEST_KEPT = 500, 5000  # plans, never results
 
 
 class Results:
@@ -94,9 +97,13 @@ class Prepared(NamedTuple):
         return Results(by_oxigraph(), notices)
 
 
-def prepare(dataset: Dataset) -> None:
-    """Opens what any query needs, for callers who would not count that as a query's time."""
+def prepare(dataset: Dataset, untimed: Callable[[], AbstractContextManager[object]] = nullcontext) -> None:
+    """Opens what any query needs, for callers who would not count that as a query's time.
+
+    What only some queries need is opened later, within `untimed`.
+    """
     _ = dataset.store
+    Planner.of(dataset).getting_ready = untimed
 
 
 def run(
@@ -106,7 +113,15 @@ def run(
     default_graphs: Sequence[str] = (),
     named_graphs: Sequence[str] = (),
 ) -> Results:
-    return plan(dataset, query, base_iri, default_graphs, named_graphs).run()
+    recent: dict[object, Prepared] = dataset.indexes.setdefault(Prepared, {})
+    key = (query, base_iri, tuple(default_graphs), tuple(named_graphs))
+    if not (prepared := recent.get(key)):
+        prepared = plan(dataset, query, base_iri, default_graphs, named_graphs)
+        if prepared.plan.is_final and len(query) < _LONGEST_KEPT and not prepared.functions:
+            if len(recent) >= _MOST_KEPT:
+                recent.clear()
+            recent[key] = prepared
+    return prepared.run()
 
 
 def plan(

@@ -1,11 +1,13 @@
 """Which engine answers a query: Oxigraph, unless the columnar one covers it and would be done sooner."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyoxigraph import NamedNode
 
 from kbox_lite.sparql import cost
-from kbox_lite.sparql.syntax.algebra import CONTAINS, Call, Foreign, Query, Select, Triple, Values, walk
+from kbox_lite.sparql.syntax.algebra import CONTAINS, Call, Foreign, Query, Select, Triple, Unsupported, Values, walk
 from kbox_lite.storage.dataset import TABLES, Dataset
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ _BUILT_PER_UNIT = 50  # triples: a query must be this large beside its graph to 
 class Plan(NamedTuple):
     compiled: "Compiled | None"
     reason: str
+    is_final: bool = True  # else it may change once the triple table is open
 
     def __str__(self) -> str:
         if self.compiled is None:
@@ -35,6 +38,7 @@ class Planner:
     def __init__(self) -> None:
         self._table: TripleTable | None = None
         self._forgone = 0.0
+        self.getting_ready: Callable[[], AbstractContextManager[object]] = nullcontext
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Planner":
@@ -60,11 +64,12 @@ class Planner:
         is_page = query.form == "SELECT" and (select.limit is not None or select.offset > 0)
         limit = PAGE_WORK if is_page else STATEMENT_WORK
         work = self._work(dataset, select, limit)
+        is_final = work <= limit or self._table is not None
         if work > limit and (higher := self._higher_limit(dataset, parts, is_page)) > 2 * limit:
             work, limit = self._work(dataset, select, higher), higher
             self._forgone += min(work, higher)
         if work <= limit:
-            return Plan(None, f"it is small, at about {max(round(work / 5), 1):,} rows")
+            return Plan(None, f"it is small, at about {max(round(work / 5), 1):,} rows", is_final)
         return self.columnar(dataset, query, "Oxigraph would go through many rows, one by one")
 
     def _work(self, dataset: Dataset, select: Select, limit: float) -> float:
@@ -86,16 +91,19 @@ class Planner:
 
     def columnar(self, dataset: Dataset, query: Query, reason: str) -> Plan:
         """The columnar engine if it covers the query, whatever the cost."""
-        from kbox_lite.sparql.columnar import Compiled, Unsupported
-
         try:
-            return Plan(Compiled(self.table(dataset), query), reason)
+            table = self.table(dataset)
+            from kbox_lite.sparql.columnar import Compiled
+
+            return Plan(Compiled(table, query), reason)
         except Unsupported as error:
             return Plan(None, f"the columnar engine does not cover {error}")
 
     def table(self, dataset: Dataset) -> "TripleTable":
-        from kbox_lite.indexes.triples import TRIPLES
-        from kbox_lite.sparql.columnar import TripleTable
+        if self._table is None:
+            with self.getting_ready():
+                from kbox_lite.indexes.triples import TRIPLES
+                from kbox_lite.sparql.columnar import TripleTable
 
-        self._table = self._table or TripleTable(TRIPLES.folder(dataset) / TABLES)
+                self._table = TripleTable(TRIPLES.folder(dataset) / TABLES)
         return self._table

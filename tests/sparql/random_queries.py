@@ -110,6 +110,13 @@ class Generator:
         if self.maybe(0.3):  # an expression on every value
             where = f"?a {self.pick([*PREDICATES, '?c'])} ?b . ?a {self.pick(PREDICATES)} ?d"
             return f"{PROLOGUE}SELECT ?b ?d ({self.expression(['?b', '?b', '?d'], 3)} AS ?value) {{ {where} }}"
+        if self.maybe(0.2):  # counts, for which repeated rows are merged
+            objects = ["?b", "?c", "[]", "[]"]
+            parts = [f"{self.pick(VARIABLES[:2])} {self.path(0)} {self.pick(objects)} ." for _ in range(4)]
+            cut, keyword = self.pick([1, 2, 3]), self.pick(["OPTIONAL", "OPTIONAL", "MINUS", "FILTER EXISTS", ""])
+            where = f"{{ {' '.join(parts[:cut])} {keyword} {{ {' '.join(parts[cut : cut + self.pick([1, 2])])} }} }}"
+            count, key = self.pick(["*", "*", "?b", "DISTINCT ?a"]), self.pick(["", "", "?a", "?b"])
+            return f"{PROLOGUE}SELECT {key} (COUNT({count}) AS ?n) {where} {key and f'GROUP BY {key}'}"
         if self.maybe(0.05):
             return f"{PROLOGUE}ASK {self.group(2, [])}"
         return PROLOGUE + self.select(2, [], is_outermost=True)

@@ -14,7 +14,7 @@ from pyoxigraph import Literal, QueryResultsFormat, parse_query_results
 from random_queries import PROLOGUE, Generator
 
 from kbox_lite.sparql import engine
-from kbox_lite.sparql.columnar import Compiled, Unsupported
+from kbox_lite.sparql.columnar import Compiled, Unsupported, joins
 from kbox_lite.sparql.columnar.strings import SIMPLE_CASE
 from kbox_lite.sparql.columnar.table import evaluated
 from kbox_lite.sparql.planner import Planner
@@ -37,7 +37,10 @@ def compiled(dataset, text):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_random_queries_on_a_random_graph(seed, box, write):
+def test_random_queries_on_a_random_graph(seed, box, write, monkeypatch):
+    if seed % 4 > 1:  # the joins that large graphs get
+        monkeypatch.setattr(joins, "_FEW_ROWS", 0)
+        monkeypatch.setattr(joins, "_CACHED_ROWS", 0)
     generator, compared = Generator(seed), 0
     dataset = box.install("random", write("random.nt", generator.graph()))
     for number in range(QUERIES):
@@ -50,6 +53,8 @@ def test_random_queries_on_a_random_graph(seed, box, write):
         if "UNBOUNDED PRECEDING" in ours.sql():  # Oxigraph's order may go in circles, and it then aborts
             ours.evaluation()
             continue
+        if number % 4 == 0:  # so that its plan is run a second time
+            listed(ours.evaluation(), False)
         as_json = number % 2 and ours.can_write(JSON)
         found = parse_query_results(b"".join(ours.chunks(JSON)), JSON) if as_json else ours.evaluation()
         assert listed(found, select.order) == listed(engine.evaluate(dataset.store, text), select.order), text

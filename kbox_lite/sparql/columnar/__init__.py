@@ -14,7 +14,6 @@ from kbox_lite.sparql.columnar.patterns import Compiler
 from kbox_lite.sparql.columnar.relations import Statement
 from kbox_lite.sparql.columnar.scope import Scope
 from kbox_lite.sparql.columnar.table import TripleTable
-from kbox_lite.sparql.columnar.terms import Unsupported
 from kbox_lite.sparql.results import Evaluation
 from kbox_lite.sparql.syntax.algebra import (
     Aggregate,
@@ -25,6 +24,7 @@ from kbox_lite.sparql.syntax.algebra import (
     Query,
     Select,
     Triple,
+    Unsupported,
     Values,
     walk,
 )
@@ -48,6 +48,7 @@ class Compiled:
         elif not select.variables:
             raise Unsupported("a SELECT without variables")
         self.variables = select.variables
+        self._statements: dict[QueryResultsFormat, tuple[str, Layout]] = {}
         self._statement = _statement(table, select)
         self._statement.matches = query.matches or {}
         try:
@@ -73,10 +74,13 @@ class Compiled:
         return self._laid_out(format)[0]
 
     def _laid_out(self, format: QueryResultsFormat) -> tuple[str, Layout]:
-        scope = Scope(self._statement, self._relation)
-        layout = _WRITERS[format](scope, self.variables)
-        order = f" ORDER BY {', '.join(self._order)}" if self._order else ""
-        return self._statement.whole(f"SELECT {layout.row} FROM {scope.relation.source}{order}"), layout
+        if format not in self._statements:
+            scope = Scope(self._statement, self._relation)
+            layout = _WRITERS[format](scope, self.variables)
+            order = f" ORDER BY {', '.join(self._order)}" if self._order else ""
+            sql = self._statement.whole(f"SELECT {layout.row} FROM {scope.relation.source}{order}")
+            self._statements[format] = sql, layout
+        return self._statements[format]
 
     def chunks(self, format: Any) -> Iterator[bytes]:
         """Returns once the query has given its first rows."""
@@ -121,8 +125,8 @@ def _statement(table: TripleTable, select: Select) -> Statement:
         raise Unsupported("a query of this size")
     _check_order(select, parts)
     occurrences = Counter(part for part in parts if isinstance(part, str))
-    wants_all = any(isinstance(part, Aggregate) and part.distinct and part.argument is None for part in parts)
-    used = {name for name, count in occurrences.items() if count > 1 or wants_all}
+    if any(isinstance(part, Aggregate) and part.distinct and part.argument is None for part in parts):
+        occurrences.update(set(occurrences))  # COUNT(DISTINCT *) uses them all
     read, constants = set(select.variables), [*walk(select, Triple)]
     for part in parts:
         match part:
@@ -140,7 +144,7 @@ def _statement(table: TripleTable, select: Select) -> Statement:
             case Bind(expression, name) if expression != name:
                 read.update([name, expression] if isinstance(expression, str) else [name])
     iris = dict.fromkeys(constant.value for constant in constants if isinstance(constant, NamedNode))
-    return Statement(table, iris, used, read, sum(isinstance(part, (Triple, Values)) for part in parts) > 1)
+    return Statement(table, iris, occurrences, read, sum(isinstance(part, (Triple, Values)) for part in parts) > 1)
 
 
 def _check_order(select: Select, parts: list[object]) -> None:

@@ -15,7 +15,6 @@ from kbox_lite.sparql.columnar.terms import (
     NUMBERS,
     UNBOUND,
     Term,
-    Unsupported,
     all_of,
     computed,
     first_of,
@@ -24,7 +23,7 @@ from kbox_lite.sparql.columnar.terms import (
     text_term,
     when,
 )
-from kbox_lite.sparql.syntax.algebra import Aggregate, Call, Group, Triple
+from kbox_lite.sparql.syntax.algebra import Aggregate, Call, Group, Triple, Unsupported
 
 
 def grouped(scope: Scope, keys: list[str], aggregates: list[Aggregate]) -> Relation:

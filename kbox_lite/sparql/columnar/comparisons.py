@@ -8,7 +8,6 @@ from kbox_lite.sparql.columnar.terms import (
     NODES,
     NUMBERS,
     Term,
-    Unsupported,
     all_of,
     any_of,
     datatype,
@@ -17,6 +16,7 @@ from kbox_lite.sparql.columnar.terms import (
     lexical,
     when,
 )
+from kbox_lite.sparql.syntax.algebra import Unsupported
 
 _ORDERED_BY_TEXT = {Kind.TEXT, Kind.OTHER, Kind.BOOLEAN}
 _WIDEST_ZONE = 14 * 3600

@@ -14,7 +14,6 @@ from kbox_lite.sparql.columnar.terms import (
     NUMBERS,
     UNBOUND,
     Term,
-    Unsupported,
     all_of,
     any_of,
     chosen,
@@ -25,7 +24,7 @@ from kbox_lite.sparql.columnar.terms import (
     text_term,
     when,
 )
-from kbox_lite.sparql.syntax.algebra import CONTAINS, Aggregate, Call, Exists, Expression
+from kbox_lite.sparql.syntax.algebra import CONTAINS, Aggregate, Call, Exists, Expression, Unsupported
 
 
 def value(scope: Scope, expression: Expression) -> Term:

@@ -6,7 +6,6 @@ from kbox_lite.sparql.columnar.terms import (
     DATES,
     NUMBERS,
     Term,
-    Unsupported,
     any_of,
     computed,
     decimal_text,
@@ -14,6 +13,7 @@ from kbox_lite.sparql.columnar.terms import (
     language,
     when,
 )
+from kbox_lite.sparql.syntax.algebra import Unsupported
 
 _SQL_TYPES = {Kind.INTEGER: "BIGINT", Kind.DECIMAL: "HUGEINT", Kind.FLOAT: "FLOAT", Kind.DOUBLE: "DOUBLE"}
 _FLOOR = f"({{0}} - ({{0}} % {UNIT} + {UNIT}) % {UNIT})"

@@ -4,8 +4,8 @@ from pyoxigraph import NamedNode
 
 from kbox_lite.sparql.columnar.relations import Relation, Statement
 from kbox_lite.sparql.columnar.scans import ONLY_NODES, Pattern
-from kbox_lite.sparql.columnar.terms import Term, Unsupported, all_of, details_of
-from kbox_lite.sparql.syntax.algebra import Node, Path, Triple, walk
+from kbox_lite.sparql.columnar.terms import Term, all_of, details_of
+from kbox_lite.sparql.syntax.algebra import Node, Path, Triple, Unsupported, walk
 
 _GRAPH_NODES = "SELECT subject AS node FROM triples UNION ALL SELECT object FROM triples"
 _REACH = 5  # a guess at the pairs for each start

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from kbox_lite.sparql.columnar import aggregates as aggregation
 from kbox_lite.sparql.columnar.comparisons import sort_keys
 from kbox_lite.sparql.columnar.expressions import condition, value
-from kbox_lite.sparql.columnar.joins import Condition, Match, joined, joined_rows, union
+from kbox_lite.sparql.columnar.joins import LOPSIDED, Condition, Match, joined, joined_rows, narrowed, union
 from kbox_lite.sparql.columnar.paths import is_seeded, path
 from kbox_lite.sparql.columnar.relations import UNIT_RELATION, Relation, Repeats, Statement
 from kbox_lite.sparql.columnar.scans import scan, values
 from kbox_lite.sparql.columnar.scope import Scope
-from kbox_lite.sparql.columnar.terms import UNBOUND, Term, Unsupported, all_of
+from kbox_lite.sparql.columnar.terms import UNBOUND, Term, all_of
 from kbox_lite.sparql.syntax.algebra import (
     Bind,
     Call,
@@ -27,6 +27,7 @@ from kbox_lite.sparql.syntax.algebra import (
     Select,
     Triple,
     Union,
+    Unsupported,
     Values,
     aggregates,
     mentions,
@@ -60,6 +61,8 @@ class Compiler:
                 relation = Match(self.statement, relation, self._for(Repeats.NOTHING).group(element.group)).minus()
             else:
                 right, extra = self._correlated(element.group)
+                repeats = self.repeats if relation.rows * LOPSIDED > right.rows else Repeats.EACH
+                right = narrowed(self.statement, right, element.group, repeats)
                 relation = Match(self.statement, relation, right).optional(extra)
         return self._filtered(self._joined(relation, pending, filters), filters)
 

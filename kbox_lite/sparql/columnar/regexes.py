@@ -5,7 +5,7 @@ import re
 from pyoxigraph import Literal
 
 from kbox_lite.sparql.columnar.table import evaluated
-from kbox_lite.sparql.columnar.terms import Unsupported
+from kbox_lite.sparql.syntax.algebra import Unsupported
 
 _SPACE = r"\t-\r \x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
 _CLASSES = {"d": r"\p{Nd}", "s": _SPACE}

@@ -1,6 +1,7 @@
 """Solutions as SQL, and the joins between them. Each column has a name of its own in the whole statement."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from itertools import count
@@ -10,8 +11,8 @@ from pyoxigraph import Literal, NamedNode
 
 from kbox_lite.indexes.triples_values import XSD, Kind
 from kbox_lite.sparql.columnar.table import TripleTable, details
-from kbox_lite.sparql.columnar.terms import DETAILS, NO_LANGUAGE, Term, Unsupported, literal
-from kbox_lite.sparql.syntax.algebra import Foreign
+from kbox_lite.sparql.columnar.terms import DETAILS, NO_LANGUAGE, Term, literal
+from kbox_lite.sparql.syntax.algebra import Foreign, Unsupported
 
 _COLUMN = re.compile(r"c\d+")
 ONE_ROW = "(SELECT 1)"
@@ -31,6 +32,7 @@ class Relation(NamedTuple):
     rows: float  # an estimate
     is_scan: bool = False  # so it is cheap to repeat, and its rows always come in the same order
     weight: str = "1"  # how many solutions a row stands for
+    unique: str = ""  # a variable in which no two rows agree
 
     def where(self, condition: str, share: float = 0.5) -> "Relation":
         if condition == "true":
@@ -45,10 +47,11 @@ class Statement:
     """What the parts of one SQL statement share."""
 
     def __init__(
-        self, table: TripleTable, iris: Collection[str], used: Collection[str], read: Collection[str], has_joins: bool
+        self, table: TripleTable, iris: Collection[str], mentions: Counter[str], read: Collection[str], has_joins: bool
     ) -> None:
-        """`used` variables need a column, and those that are `read` need their literals' details too."""
-        self.table, self.used, self.read, self.has_joins = table, used, read, has_joins
+        """A variable needs a column if it has two `mentions`, and its literals' details too if it is `read`."""
+        self.table, self.mentions, self.read, self.has_joins = table, mentions, read, has_joins
+        self.used = {name for name, times in mentions.items() if times > 1}
         self.common_tables: list[str] = []
         self.matches: dict[str, list[int]] = {}  # of searches in the full text
         self._numbers = count()

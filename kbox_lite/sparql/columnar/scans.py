@@ -23,24 +23,21 @@ def scan(statement: Statement, triple: Triple, repeats: Repeats) -> Relation:
     clauses, rows = f"triples WHERE {all_of(pattern.conditions)}", known.triples * pattern.share
     if statement.has_joins and not isinstance(triple.object, str):  # for a class, the mean says little
         ((rows,),) = table.rows(f"SELECT count(*) FROM {clauses}")
-    weight = "1"
-    if (
-        repeats is not Repeats.EACH and statement.has_joins and known.id
-    ):  # a join is several times as fast on unique keys
+    weight, unique = "1", triple.subject if known.id and known.subjects == known.triples else None
+    if repeats is not Repeats.EACH and statement.has_joins and known.id:  # a join is much faster on unique keys
         has_subject, has_object = (not isinstance(end, str) or end in statement.used for end in triple[::2])
-        if not has_object and known.subjects < known.triples:
-            clauses, weight = clauses.replace("triples", "fanouts", 1), "objects::BIGINT"
+        if not has_object and not unique:
+            clauses, weight, unique = clauses.replace("triples", "fanouts", 1), "objects::BIGINT", triple.subject
             rows *= known.subjects / known.triples
         elif not has_subject and triple.object in pattern.terms.keys() - statement.read and known.objects < rows * 0.7:
-            clauses, weight, rows = f"{clauses} GROUP BY object", "count(*)", known.objects
+            clauses, weight, unique, rows = f"{clauses} GROUP BY object", "count(*)", triple.object, known.objects
     columns, terms = statement.named(pattern.terms)
     if weight != "1" and repeats is Repeats.THEIR_NUMBER:
         columns.append(f"{weight} AS {(weight := statement.name())}")
     else:
         weight = "1"
-    return Relation(
-        f"(SELECT {', '.join(columns) or 1} FROM {clauses})", terms, rows, "GROUP BY" not in clauses, weight
-    )
+    source, key = f"(SELECT {', '.join(columns) or 1} FROM {clauses})", str(unique) if unique in terms else ""
+    return Relation(source, terms, rows, not clauses.endswith("GROUP BY object"), weight, key)
 
 
 class Pattern:

@@ -8,7 +8,6 @@ from kbox_lite.sparql.columnar.terms import (
     NODES,
     UNBOUND,
     Term,
-    Unsupported,
     datatype,
     first_of,
     language,
@@ -16,7 +15,7 @@ from kbox_lite.sparql.columnar.terms import (
     literal,
     when,
 )
-from kbox_lite.sparql.syntax.algebra import Group
+from kbox_lite.sparql.syntax.algebra import Group, Unsupported
 
 _SHORT = 120  # characters of SQL that may be repeated
 _LONG = 20_000

@@ -11,7 +11,6 @@ from kbox_lite.sparql.columnar.terms import (
     NO_LANGUAGE,
     NODES,
     Term,
-    Unsupported,
     all_of,
     computed,
     first_of,
@@ -21,6 +20,7 @@ from kbox_lite.sparql.columnar.terms import (
     text_term,
     when,
 )
+from kbox_lite.sparql.syntax.algebra import Unsupported
 
 # DuckDB maps case letter by letter, which is all there is to it in these ranges.
 SIMPLE_CASE = (

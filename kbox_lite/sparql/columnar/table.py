@@ -17,7 +17,8 @@ import psutil
 from pyoxigraph import Literal, NamedNode, QuerySolutions, Store
 
 from kbox_lite.indexes.triples_values import Kind, with_values
-from kbox_lite.sparql.columnar.terms import Unsupported, literal
+from kbox_lite.sparql.columnar.terms import literal
+from kbox_lite.sparql.syntax.algebra import Unsupported
 from kbox_lite.storage.table import cause
 from kbox_lite.system.machine import cores, memory_bytes
 
@@ -25,6 +26,7 @@ from kbox_lite.system.machine import cores, memory_bytes
 _UNWANTED_OPTIMIZERS = "join_order,build_side_probe_side"
 _MEMORY_BYTES, _THREAD_BYTES, _SPILL_BYTES = 2_000_000_000, 250_000_000, 20_000_000_000
 _SPILL_PREFIX = "kbox-query-"
+_MOST_PLANS, _LONGEST_PLAN = 200, 20_000
 _BATCH_ROWS = 2048
 _NARROW_SCANS = 8
 
@@ -37,6 +39,26 @@ class Statistics(NamedTuple):
     subjects: int
     objects: int
     kinds: frozenset[Kind]
+
+
+class _Session:
+    """Keeps its statements' plans, since planning a small one takes longer than running it. No result is kept."""
+
+    def __init__(self, database: duckdb.DuckDBPyConnection) -> None:
+        self.cursor = database.cursor().execute("USE graph; SET enable_progress_bar = false")
+        self._plans: dict[str, str] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._plans) > _MOST_PLANS
+
+    def execute(self, sql: str) -> duckdb.DuckDBPyConnection:
+        if len(sql) > _LONGEST_PLAN:
+            return self.cursor.execute(sql)
+        if sql not in self._plans:
+            self.cursor.execute(f"PREPARE {(name := f'plan_{len(self._plans)}')} AS {sql}")
+            self._plans[sql] = name
+        return self.cursor.execute(f"EXECUTE {self._plans[sql]}")
 
 
 class TripleTable:
@@ -57,7 +79,7 @@ class TripleTable:
         with _failures():
             self._database = duckdb.connect(config=settings)
             self._database.execute(f"ATTACH {literal(str(path))} AS graph (READ_ONLY)")
-        self._idle: list[duckdb.DuckDBPyConnection] = []
+        self._idle: list[_Session] = []
         self._lock, self._maps_case = threading.Lock(), False
         self._predicates: dict[str, Statistics] = {}
         ranges = dict(self.rows("SELECT kind, last FROM kinds"))
@@ -67,23 +89,24 @@ class TripleTable:
         self.totals = Statistics(0, *totals, frozenset(map(Kind, kinds)))  # type: ignore[call-arg]
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        with self._cursor() as cursor:
-            return cursor.execute(sql).fetchall()
+        with self._session() as session:
+            return session.cursor.execute(sql).fetchall()
 
     def batches(self, sql: str) -> Iterator[list[tuple[Any, ...]]]:
-        with self._cursor() as cursor:
-            cursor.execute(sql)
+        with self._session() as session:
+            cursor = session.execute(sql)
             while batch := cursor.fetchmany(_BATCH_ROWS):
                 yield batch
 
     @contextmanager
-    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _session(self) -> Iterator[_Session]:
         """One that is left in the middle of a query is dropped, which ends the query."""
         with self._lock:
-            cursor = self._idle.pop() if self._idle else None
+            session = self._idle.pop() if self._idle else None
         with _failures():
-            yield (cursor := cursor or self._database.cursor().execute("USE graph; SET enable_progress_bar = false"))
-        self._idle.append(cursor)
+            yield (session := session or _Session(self._database))
+        if not session.is_full:
+            self._idle.append(session)
 
     def predicate(self, iri: str) -> Statistics:
         if iri not in self._predicates:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from kbox_lite.indexes.triples_values import DATATYPES, UNIT, XSD, Kind
 from kbox_lite.rdf.terms import PREFIXES
+from kbox_lite.sparql.syntax.algebra import Unsupported
 
 NODES = frozenset({Kind.NODE, Kind.IRI})
 NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE)  # in the order of their promotion
@@ -26,10 +27,6 @@ _STORED = {
     Kind.FLOAT: "{value}::FLOAT",
     Kind.DOUBLE: "{value}",
 }
-
-
-class Unsupported(Exception):
-    """Names what the columnar engine might not answer exactly as Oxigraph does."""
 
 
 class Term(NamedTuple):

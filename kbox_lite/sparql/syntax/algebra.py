@@ -13,6 +13,10 @@ Expression: TypeAlias = "Node | Call | Aggregate | Exists"
 Element: TypeAlias = "Triple | Group | Union | Optional | Minus | Bind | Values | Select | Foreign"
 
 
+class Unsupported(Exception):
+    """Names a part of a query that the columnar engine might not answer exactly as Oxigraph does."""
+
+
 class Call(NamedTuple):
     """An operator by its sign, a built-in function by its name in capitals, or another function by its IRI."""
 
