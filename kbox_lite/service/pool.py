@@ -21,6 +21,7 @@ class Limits:
     seconds: float
     memory_bytes: int
     taken: dict[Worker, int] = field(default_factory=dict, init=False)
+    jobs: int = field(default=0, init=False)  # that have begun
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Staffing:
 @dataclass(eq=False)
 class _Run:
     worker: Worker
+    number: int = 0
     timer: asyncio.TimerHandle | None = None
     is_slow: bool = False
     is_abandoned: bool = False
@@ -201,8 +203,8 @@ class Pool:
             worker.stop(MemoryLimitError(f"{past} memory cap of {readable_size(limits.memory_bytes)}"))
         elif run.is_abandoned and seconds >= staffing.patience:
             worker.stop(WorkerError("the caller left"))
-        elif seconds > staffing.priority_seconds and worker.is_reusable:
-            worker.give_way()
+        elif seconds > staffing.priority_seconds and worker.is_reusable and limits.jobs > run.number:
+            worker.give_way()  # which costs a warm worker, so not before another job has come
 
     def _repeats_a_step(self, run: _Run) -> bool:
         """Then it only waits for the older job's index. Callers that give up and retry must not use up the workers."""

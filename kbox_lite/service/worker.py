@@ -1,6 +1,7 @@
 """A stoppable process, as an event loop sees it."""
 
 import asyncio
+import os
 import sys
 from contextlib import suppress
 from functools import cached_property
@@ -69,8 +70,11 @@ class Worker:
     def give_way(self) -> None:
         """A priority cannot be raised again, so this worker will not be used again."""
         self.is_reusable = False
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             self._handle.nice(19 if sys.platform != "win32" else psutil.IDLE_PRIORITY_CLASS)
+            if sys.platform == "linux":  # where each thread has its own
+                for thread in self._handle.threads():
+                    os.setpriority(os.PRIO_PROCESS, thread.id, 19)
 
     def stop(self, reason: KBoxError) -> None:
         self.stopped_by, self.is_reusable = self.stopped_by or reason, False

@@ -208,7 +208,7 @@ def test_a_query_ends_at_the_memory_cap_when_its_client_leaves_and_with_the_serv
                 eventually(lambda: not slow_workers())
                 target = client.build_request("GET", "/sparql", params={"query": RUNAWAY}).url.raw_path
                 connection.sendall(b"GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n" % target)
-                eventually(slow_workers)
+                eventually(lambda: ask(client, "ASK {}") and slow_workers())
                 (worker,) = slow_workers()
                 if ending == "server":
                     client.process.kill()
