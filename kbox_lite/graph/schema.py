@@ -183,7 +183,8 @@ def _sample(reader: Reader, dataset: Dataset, predicate: str) -> Quad:
     is_knowledge = reader.vocabulary.is_knowledge
     usual = next(filter(is_knowledge, COUNTS.of(dataset).predicates), predicate)
     ordinary = [] if is_knowledge(predicate) else [cast(NamedNode, quad.subject) for quad in triples(None, usual)]
-    return min((quad for subject in (*ordinary, None) for quad in triples(subject, predicate)), key=flaws)
+    theirs = [quad for subject in ordinary for quad in triples(subject, predicate)]
+    return min(theirs or triples(None, predicate), key=flaws)
 
 
 def _triple(quad: Quad) -> str:
@@ -199,8 +200,11 @@ def _examples(
     if of:
         pattern = _memberships(reader, dataset, of)[-1]
         yield Example(f"Members of '{labels[of]}'", f"SELECT DISTINCT ?item {{ {pattern} }} LIMIT 10")
-    for quad in islice((quad for quad in known if isinstance(quad.object, NamedNode)), 1):
-        label, link, value = labels[quad.predicate.value], spelled(quad.predicate, 0), spelled(quad.object, 0)
+    links = [quad for quad in known if isinstance(quad.object, NamedNode)]
+    words = [quad for quad in known if isinstance(quad.object, Literal) and "…" not in _triple(quad)]
+    for quad in (links or words)[:1]:
+        label = labels[quad.predicate.value]
+        link, value = (spelled(term, _EXAMPLE_CHARACTERS) for term in (quad.predicate, quad.object))
         yield Example(f"Subjects with a given '{label}'", f"SELECT ?item {{ ?item {link} {value} }} LIMIT 10")
         yield Example(
             f"The commonest values of '{label}'",

@@ -8,7 +8,7 @@ from kbox_lite.rdf.terms import PREFIXES, compact
 
 # Most of what SPARQL's PN_LOCAL allows without a backslash.
 _LETTER = "(?:[A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u037f-\u1fff\u3001-\ud7ff]|%[0-9A-Fa-f]{2})"
-_PREFIXED = re.compile(rf"[a-z]+:{_LETTER}(?:{_LETTER}|[.-])*(?<!\.)")
+_PREFIXED = re.compile(rf"[a-z]+:{_LETTER}(?:{_LETTER}|[.:-])*(?<!\.)")
 _BARE = {PREFIXES["xsd"] + "integer": r"-?\d+", PREFIXES["xsd"] + "boolean": "true|false"}
 
 
