@@ -73,6 +73,7 @@ class Pool:
             self._running.release()
             raise
         self._runs.append(run)
+        run.number = self._limits.jobs = self._limits.jobs + 1
         run.timer = asyncio.get_running_loop().call_later(CHECK_SECONDS, self._check, run)
         try:
             run.worker.submit(job)
