@@ -6,11 +6,12 @@ import msgspec
 
 from kbox_lite.errors import InputError
 from kbox_lite.graph import Graph
-from scorers.default.ordinal import OBJECTIVES
+from scorers.default.decision import OBJECTIVES
+from scorers.evidence.answers import Score
 from scorers.inputs import Label, refuse_conflicts
 from scorers.metrics import measure
 from scorers.model import Model
-from scorers.scorer import Score, TripleScorer, method_called
+from scorers.scorer import TripleScorer, method_called
 
 Fold = tuple[Model | None, Sequence[Label]]
 
@@ -49,7 +50,7 @@ def evaluate(
         from scorers.training import Trainer  # scikit-learn is slow to import
 
         folds = list(Trainer(graph, labels, method).folds(seed))
-    objectives: Sequence[str | None] = [None] if method != "default" else [objective] if objective else OBJECTIVES
+    objectives: Sequence[str | None] = [None] if method != "default" else [objective] if objective else [*OBJECTIVES]
     return [result for each in objectives for result in evaluate_folds(graph, folds, method, each)]
 
 

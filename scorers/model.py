@@ -1,21 +1,29 @@
 """Trained models, kept as versioned JSON."""
 
-from functools import cache
+import hashlib
+from functools import cache, cached_property
 from pathlib import Path
 
 import msgspec
 
 from kbox_lite.errors import InputError, NotFoundError
-from kbox_lite.system import logistic
 from kbox_lite.system.streams import replacing
-from scorers.default.background import Background
+from scorers.distant.background import Background
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).with_name("model.json")
+ANY = "*"  # the relations that have no scale of their own
 
 
-class Model(msgspec.Struct, frozen=True, kw_only=True):
-    """A weighted sum of named features, and the thresholds that turn it into a score.
+class Scale(msgspec.Struct, frozen=True):
+    """A weighted sum of named features, and the totals at which a score above 0, 1 ... 6 has even odds."""
+
+    weights: dict[str, float]
+    thresholds: tuple[float, float, float, float, float, float, float]
+
+
+class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True):
+    """The default method has a scale for each relation. Catsear has `weights` and one threshold.
 
     `references` holds each relation's usual values, against which a vector similarity is judged.
     """
@@ -23,13 +31,19 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT_VERSION
     method: str
     about: str = ""
-    weights: dict[str, float]
-    thresholds: list[float]
+    scales: dict[str, Scale] = {}
+    weights: dict[str, float] = {}
+    thresholds: list[float] = []
     references: dict[str, list[str]]
     background: Background
 
-    def total(self, features: dict[str, float]) -> float:
-        return logistic.total(self.weights, features)
+    def scale(self, relation: str) -> Scale:
+        """The shipped model stands in for a relation that this one was not trained on."""
+        return self.scales.get(relation) or shipped().scales.get(relation) or shipped().scales[ANY]
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()
 
     def save(self, path: str | Path) -> None:
         path = Path(path)
@@ -41,14 +55,20 @@ class Model(msgspec.Struct, frozen=True, kw_only=True):
     def load(path: str | Path) -> "Model":
         try:
             fields = msgspec.json.decode(Path(path).read_bytes(), type=dict)
-            if isinstance(fields.get("format"), int) and fields["format"] > FORMAT_VERSION:
-                raise InputError(f"{path} is a model of format {fields['format']}, which needs a newer kbox-lite")
-            model = msgspec.convert(fields, Model)
+            version = fields.get("format", 1)
+            if isinstance(version, int) and version > FORMAT_VERSION:
+                raise InputError(f"{path} is a model of format {version}, which needs a newer kbox-lite")
+            if version == 1:
+                from scorers.migration import from_format_1  # which needs this module
+
+                model = from_format_1(fields)
+            else:
+                model = msgspec.convert(fields, Model)
         except FileNotFoundError as error:
             raise NotFoundError(f"there is no model at {path}: make one with `kbox train`") from error
         except (OSError, msgspec.DecodeError) as error:
             raise InputError(f"{path} is not a model ({error}): train it again") from error
-        if len(model.thresholds) != {"default": 7, "catsear": 1}.get(model.method):
+        if not {"default": model.scales, "catsear": len(model.thresholds) == 1}.get(model.method):
             raise InputError(f"{path} is not a model (its thresholds do not fit its method): train it again")
         return model
 

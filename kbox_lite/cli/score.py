@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,6 +32,7 @@ MethodOption = Annotated[
     typer.Option(help="default, catsear, starpath, graph-cross, graph-cross-demonyms, skipgram or skipgram-demonyms."),
 ]
 ModelOption = Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A model from `kbox train`.")]
+ExplainOption = Annotated[bool, typer.Option("--explain", help="Say how each score came about.")]
 
 
 def score(
@@ -45,7 +47,7 @@ def score(
     method: MethodOption = None,
     objective: Annotated[str, typer.Option(help="closest, or within-2: the likeliest to be within 2.")] = "closest",
     model: ModelOption = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Show each source's evidence and effect.")] = False,
+    explain: ExplainOption = False,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
     kb: KbOption = None,
@@ -57,9 +59,7 @@ def score(
     from scorers import TripleScorer
     from scorers.inputs import read_pairs
 
-    if explain and format is Format.TSV:
-        raise InputError("the cup's TSV has no room for --explain: choose --format table or json")
-    format = chosen(format, piped=Format.TABLE if explain else Format.TSV)
+    format = output_format(format, explain)
     with open_graph(home, kb, scheduler) as graph:
         scorer = TripleScorer(graph, method, objective=objective, model=load_model(model, home))
         if not values and _is_file(subject):
@@ -73,13 +73,19 @@ def score(
         else:
             scores = scorer.rank(subject, predicate, explain=explain)
         if explain and format is Format.TABLE:
-            _write_explained(scores)
+            write_explained(scores)
         else:
             headings = ("subject", predicate, "score", "note")[: 3 if all(row.found for row in scores) else 4]
             write_records(
                 scores, format, headings, lambda row: _cells(row)[: len(headings)], lambda row: _cells(row)[:3]
             )
         _say_who_was_found(graph, scores, f"The sources suggest no {predicate} for {subject}: name the values.")
+
+
+def output_format(format: Format | None, explain: bool) -> Format:
+    if explain and format is Format.TSV:
+        raise InputError("the cup's TSV has no room for --explain: choose --format table or json")
+    return chosen(format, piped=Format.TABLE if explain else Format.TSV)
 
 
 def load_model(name: str | None, home: Path | None) -> "Model | None":
@@ -101,15 +107,20 @@ def _cells(row: "Score") -> tuple[object, ...]:
     return row.subject, row.value, row.score, "" if row.found else "not found: only a prior"
 
 
-def _write_explained(scores: "list[Score]") -> None:
+def write_explained(scores: "Iterable[Score]") -> None:
     for row in scores:
         subject, value, score, note = _cells(row)
         print(printable(f"{subject} as {value}: {score} (expected {row.expected:.1f}) {note}".rstrip()))
         for item in row.evidence:
-            lines = _details(item) or [""]
-            print(printable(f"  {item.effect:+5.1f}  {item.module or item.source}  {lines[0]}".rstrip()))
-            for line in lines[1:]:
-                print(printable(f"         {' ' * len(item.module or item.source)}  {line}"))
+            first, *more = [*filter(None, [item.reason]), *_details(item)] or [""]
+            if item.source == "prior":
+                print(printable(f"  Starts at {item.effect:.1f}. {first}"))
+            elif item.module:
+                print(printable(f"  {item.effect:+5.1f}  {item.module}  {first}".rstrip()))
+            else:
+                print(printable(f"  {item.effect:+5.1f}  {first}" + f" [{item.source}]" * bool(more)))
+            for line in more:
+                print(printable(f"           {line}"))
 
 
 def _details(item: "Evidence") -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from kbox_lite.graph.reader import Concept
 from kbox_lite.text.tokens import name_key
-from scorers.evidence.synonyms import Value
+from scorers.evidence.values import Value
 
 _PER_DEMONYM = 3
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbox_lite.graph.vectors import Matrix, Vectors
-from scorers.evidence.synonyms import Value
+from scorers.evidence.values import Value
 
 
 class Cosines(NamedTuple):

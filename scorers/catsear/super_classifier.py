@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from kbox_lite.graph.reader import Concept
+from kbox_lite.system import logistic
 from scorers.catsear import graph_cross, starpath
 from scorers.evidence.answers import Evidence, Verdict
 from scorers.evidence.dossier import Dossier
 from scorers.evidence.relations import Relation
-from scorers.evidence.synonyms import Value
+from scorers.evidence.values import Value
 from scorers.model import Model, shipped
 
 BIAS = "bias"
@@ -71,7 +72,7 @@ def published() -> Model:
         "graph-cross-demonyms": 0.3824,
         BIAS: -0.5606,
     }
-    return msgspec.structs.replace(shipped(), method="catsear", weights=weights, thresholds=[3.5])
+    return msgspec.structs.replace(shipped(), method="catsear", scales={}, weights=weights, thresholds=[3.5])
 
 
 def judge_by_module(name: str, dossier: Dossier, value: Value, relation: Relation) -> Verdict:
@@ -88,11 +89,11 @@ def features(dossier: Dossier, value: Value, relation: Relation) -> dict[str, fl
 
 def judge(model: Model, dossier: Dossier, value: Value, relation: Relation, explain: bool) -> Verdict:
     scores = features(dossier, value, relation)
-    total = model.total(scores)
+    total = logistic.total(model.weights, scores)
     evidence = [
         item
         for name, module in (MODULES.items() if explain else ())
-        for item in _merged(name, module(dossier, value, relation)[1], model.total({name: scores[name]}))
+        for item in _merged(name, module(dossier, value, relation)[1], model.weights.get(name, 0) * scores[name])
     ]
     return Verdict(HIGH if total >= model.thresholds[0] else LOW, total, evidence)
 

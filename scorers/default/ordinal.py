@@ -1,72 +1,61 @@
-"""The default method: ordinal regression gives each score's probability, and the objective picks one."""
+"""The default method: ordinal regression gives each score's probability, and a subject's scores are chosen together."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kbox_lite.system.logistic import sigmoid
+from kbox_lite.system import logistic
 from scorers.default.features import describe
-from scorers.default.profile import Profile, profile
-from scorers.evidence.answers import Evidence
-from scorers.evidence.dossier import Dossier
-from scorers.evidence.relations import Relation
-from scorers.evidence.synonyms import Value
-from scorers.model import Model
+from scorers.default.profiles.base import Features, Profile
+from scorers.evidence.values import Value
+from scorers.model import Scale
 
-OBJECTIVES = ("closest", "within-2")
-_SCORES = np.arange(8)
-_WITHIN_2 = np.abs(_SCORES[:, None] - _SCORES) <= 2
-_SHOWN = 5
+_BELOW_NARROWER = 0.4  # how far a broader value's total may fall below a narrower one's: about half a point
+_THE_ONLY_ONE = 0.3  # above the highest threshold
+_DENIED = 3  # below the lowest threshold
 
 
-def totals(model: Model, dossier: Dossier, values: Sequence[Value], relation: Relation) -> list[float]:
-    return [model.total(row) for row in describe(profile(dossier, relation, model.background), values)]
+class Weighed(NamedTuple):
+    """One value of a subject. `total` is its features' sum, unless it is denied, the only one, or lifted."""
+
+    term: str
+    features: Features
+    total: float
+    lifted_by: str = ""
 
 
-def above(thresholds: Sequence[float], totals: Sequence[float]) -> NDArray[np.float64]:
-    """For each total, the chances that the score is above 0, above 1, and so on."""
-    return sigmoid(np.array(totals)[:, None] - np.array(thresholds))
+def weigh(scale: Scale, profile: Profile, values: Sequence[Value]) -> list[Weighed]:
+    terms = [profile.term(value.names[0]) for value in values]
+    unasked = [term for term in profile.narrower(terms) if term not in terms]
+    weighed = [
+        _weighed(scale, profile, term, row)
+        for term, row in zip((*terms, *unasked), describe(profile, values, unasked), strict=True)
+    ]
+    if len(weighed) == 1:
+        return weighed
+    floors: dict[str, Weighed] = {}
+    for each in sorted(weighed, key=lambda each: each.total):
+        floors |= dict.fromkeys(profile.broader(each.term), each)
+    return [
+        each._replace(total=floor.total - _BELOW_NARROWER, lifted_by=floor.term)
+        if (floor := floors.get(each.term)) and floor.total - _BELOW_NARROWER > each.total
+        else each
+        for each in weighed[: len(values)]
+    ]
 
 
-def decide(chances: NDArray[np.float64], objective: str) -> list[int]:
-    """The median has the least expected distance from the truth."""
-    if objective == "closest":
-        scores = (chances > 0.5).sum(axis=1)
-    else:
-        each = -np.diff(chances, axis=1, prepend=1, append=0)
-        scores = (each @ _WITHIN_2).argmax(axis=1)
-    return [int(score) for score in scores]
+def _weighed(scale: Scale, profile: Profile, term: str, features: Features) -> Weighed:
+    """The labels say nothing of either exception: their subjects all have several values, and those are all true."""
+    total = logistic.total(scale.weights, features)
+    if profile.denial(term):
+        total = min(total, scale.thresholds[0] - _DENIED)
+    elif total < scale.thresholds[-1] + _THE_ONLY_ONE and profile.is_the_only_one(term):
+        total = scale.thresholds[-1] + _THE_ONLY_ONE
+    return Weighed(term, features, total)
 
 
-def explain(model: Model, dossier: Dossier, values: Sequence[Value], relation: Relation) -> list[list[Evidence]]:
-    """Each source's effect is what it adds to those before it, so the effects and the prior sum to the whole."""
-    evidence: list[list[Evidence]] = [[] for _ in values]
-    before = np.zeros(len(values))
-    sources = sorted(dossier.sources, key=lambda source: _directness(dossier.only([source])))
-    for count, source in enumerate(["prior", *sources]):
-        after = above(model.thresholds, totals(model, dossier.only(sources[:count]), values, relation)).sum(axis=1)
-        reading = profile(dossier.only(sources[count - 1 : count] if count else []), relation, model.background)
-        for items, value, effect in zip(evidence, values, after - before, strict=True):
-            items.append(_matched(reading, value, source, round(float(effect), 2)))
-        before = after
-    return evidence
-
-
-def _directness(dossier: Dossier) -> list[bool]:
-    return [not items for items in (dossier.paths, dossier.passages, dossier.concepts)]
-
-
-def _matched(reading: Profile, value: Value, source: str, effect: float) -> Evidence:
-    dossier = reading.dossier
-    paths = [path for path in dossier.paths if reading.match(value, path.label) > 0.5]
-    texts = (passage.text for passage in dossier.passages if reading.match(value, passage.text) == 1)
-    cosine = dossier.similarities[0].to_names.of.get(value.names[0]) if dossier.similarities else None
-    return Evidence(
-        source,
-        effect,
-        [fact[:3] for path in paths[:_SHOWN] for fact in path.facts],
-        list(dict.fromkeys(texts))[:2],
-        [concept.phrase for concept in dossier.concepts if reading.match(value, concept.phrase) > 0.5][:_SHOWN],
-        cosine and round(cosine, 3),
-    )
+def above(scale: Scale, totals: Sequence[float]) -> NDArray[np.float64]:
+    """For each total, the chances that the score is above 0, above 1, and so on. They sum to the expected score."""
+    return logistic.sigmoid(np.array(totals, float)[:, None] - np.array(scale.thresholds))

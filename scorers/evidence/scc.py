@@ -7,7 +7,6 @@ from typing import NamedTuple
 from kbox_lite.graph import Entity, Graph
 from kbox_lite.rdf.terms import Fact, is_english
 from kbox_lite.rdf.vocabulary import Role
-from scorers.evidence.relations import Relation
 
 
 class Path(NamedTuple):
@@ -21,14 +20,14 @@ class Path(NamedTuple):
         return self.facts[0].source
 
 
-def paths(graph: Graph, subjects: Collection[Entity], relation: Relation) -> dict[Entity, list[Path]]:
-    stated = _readable(graph.facts((iri for subject in subjects for iri in subject.iris), relation.predicates))
+def paths(graph: Graph, subjects: Collection[Entity], predicates: Iterable[str]) -> dict[Entity, list[Path]]:
+    if not subjects:
+        return {}
+    stated = _readable(graph.plain_facts((iri for subject in subjects for iri in subject.iris), predicates))
     first = stated + graph.entailed_types(stated)
     birth_places = set(graph.vocabulary.predicates(Role.BIRTH_PLACE))
     places = [fact for fact in stated if fact.is_link and fact.predicate in birth_places]
-    posts = [fact for fact in stated if fact.is_link and "__PersonFunction__" in fact.object]
-    chains: list[tuple[Fact, ...]] = [(fact,) for fact in first if "__PersonFunction__" not in fact.object]
-    chains += _extended(graph, places, Role.COUNTRY) + _extended(graph, posts, Role.POST_TITLE)
+    chains = [*((fact,) for fact in first), *_extended(graph, places, Role.COUNTRY)]
 
     types = set(graph.vocabulary.predicates(Role.TYPE))
     ends = [chain[-1] for chain in chains if chain[-1].is_link]

@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 from support import DBR, turtle
 
 from kbox_lite import KBoxError
+from kbox_lite.system.logistic import sigmoid
 from scorers import Label, Model, TripleScorer, training
-from scorers.default import background, ordinal
+from scorers.default import fitting
+from scorers.default.decision import decide
+from scorers.distant import people
 from scorers.evaluation import evaluate
 from scorers.metrics import measure
 
@@ -91,17 +94,27 @@ def test_any_type_like_predicate_works(graph_of):
     assert steel >= 4 > 2 >= wine
 
 
-def test_explanations_show_the_evidence_and_add_up(demo, demo_kbox):
-    (row,) = TripleScorer(demo).score([("Lord Byron", "profession", "Poet")], explain=True)
-    prior, source = row.evidence
-    assert (prior.source, source.source) == ("prior", "demo")
-    assert prior.effect + source.effect == pytest.approx(row.expected, abs=0.02)
-    assert DBR + "Poet" in source.triples[0]
-    assert "English poet" in source.sentences[0]
-    assert (
-        "dbo:occupation dbr:Poet"
-        in demo_kbox("score", "Lord Byron", "Poet", "--predicate", "profession", "--explain").stdout
-    )
+@pytest.mark.parametrize(
+    ("subject", "predicate"),
+    [("Lord Byron", "profession"), ("Einstein", "nationality"), ("Hedy Lamarr", "profession"), ("Mozart", "type")],
+)
+def test_explanations_add_up_and_no_support_counts_against(demo, subject, predicate):
+    rows = TripleScorer(demo).rank(subject, predicate, explain=True)
+    assert rows
+    for row in rows:
+        assert row.evidence[0].source == "prior"
+        assert sum(item.effect for item in row.evidence) == pytest.approx(row.expected, abs=0.02)
+        assert all(item.reason.endswith(".") for item in row.evidence)
+        assert all(item.effect >= 0 for item in row.evidence if item.triples or item.sentences or item.concepts)
+
+
+def test_an_explanation_is_in_words(demo_kbox):
+    said = demo_kbox("score", "Lord Byron", "Poet", "--predicate", "profession", "--explain").stdout
+    assert "Starts at" in said
+    assert "prior" not in said
+    assert "It is described so, first." in said
+    assert "English poet" in said
+    assert "dbo:occupation dbr:Poet" in said
 
 
 def test_output_says_who_was_taken_and_when_it_is_only_a_prior(kbox, graph_of):
@@ -117,7 +130,7 @@ def test_order_batches_and_processes_do_not_change_scores(demo, monkeypatch):
     people = ["Einstein", "Mozart", "Marie Curie", "Nobody", "Victor Hugo"]
     triples = [(name, *pair) for name in people for pair in (("profession", "Poet"), ("profession", "Physicist"))]
     together = TripleScorer(demo).score(triples)
-    monkeypatch.setattr("scorers.evidence.questions._CHUNK_SUBJECTS", 1)
+    monkeypatch.setattr("scorers.evidence.questions.CHUNK_SUBJECTS", 1)
     shuffled = random.Random(0).sample(range(len(triples)), len(triples))
     assert TripleScorer(demo).score([triples[at] for at in shuffled], jobs=2) == [together[at] for at in shuffled]
 
@@ -134,11 +147,28 @@ def test_scoring_imports_neither_gensim_nor_scikit_learn(kbox, box, write):
 
 @given(st.floats(-8, 8), st.lists(st.floats(-4, 4), min_size=7, max_size=7))
 def test_each_objective_picks_its_best_score(total, thresholds):
-    chances = ordinal.above(sorted(thresholds), [total])
+    chances = sigmoid(total - np.sort([thresholds]))
     each = -np.diff([1, *chances[0], 0])
     for objective, loss in (("closest", abs), ("within-2", lambda error: abs(error) > 2)):
         losses = [sum(chance * loss(truth - given) for truth, chance in enumerate(each)) for given in range(8)]
-        assert losses[ordinal.decide(chances, objective)[0]] == pytest.approx(min(losses))
+        assert losses[decide(chances, [1], objective)[0]] == pytest.approx(min(losses))
+
+
+@given(st.lists(st.integers(-50, 50), min_size=2, max_size=9), st.randoms())
+def test_deciding_together_keeps_the_order_whatever_the_input_order(tenths, chance):
+    def decided(totals):
+        return decide(sigmoid(np.array(totals)[:, None] / 10 - np.linspace(-3, 1.5, 7)), [len(totals)], "closest")
+
+    shuffled = chance.sample(tenths, len(tenths))
+    assert sorted(zip(shuffled, decided(shuffled), strict=True)) == list(
+        zip(sorted(tenths), sorted(decided(tenths)), strict=True)
+    )
+
+
+def test_a_likely_order_is_not_lost_in_a_tie():
+    chances = sigmoid(np.array([[0.02], [0.73]]) - np.linspace(-3, 1.5, 7))
+    assert decide(chances, [1, 1], "closest") == [5, 5]
+    assert decide(chances, [2], "closest") == [4, 5]
 
 
 def test_the_measures():
@@ -176,8 +206,8 @@ def test_training_fits_a_users_labels_and_cross_validation_shows_it(kbox, contra
 
 def test_cross_validation_never_sees_the_subject_that_it_scores(graph_of, monkeypatch):
     labels = [Label(f"person{n}", "profession", value, n % 8) for n in range(12) for value in ("Poet", "Pilot")]
-    graph, seen, fit = graph_of(mine=":a :b :c ."), [], training._fit_default
-    monkeypatch.setattr(training, "_fit_default", lambda rows: seen.append({row.subject for row in rows}) or fit(rows))
+    graph, seen, fit = graph_of(mine=":a :b :c ."), [], fitting.fit
+    monkeypatch.setattr(fitting, "fit", lambda rows, _: seen.append({row.subject for row in rows}) or fit(rows))
     folds = list(training.Trainer(graph, labels, "default").folds())
     assert sorted(label for _, held_out in folds for label in held_out) == sorted(labels)
     assert all(label.subject not in known for known, (_, held) in zip(seen, folds, strict=True) for label in held)
@@ -198,7 +228,7 @@ def test_a_bad_label_is_refused_with_its_line(demo_kbox, write, row, cause):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [('{"format": 2}', "newer kbox-lite"), ("[]", "not a model"), ("\x80", "not a model")]
+    ("content", "cause"), [('{"format": 3}', "newer kbox-lite"), ("[]", "not a model"), ("\x80", "not a model")]
 )
 def test_a_file_that_is_no_model_of_ours_is_refused(write, content, cause):
     with pytest.raises(KBoxError, match=cause):
@@ -209,7 +239,12 @@ def test_a_background_is_learned_from_descriptions():
     from kbox_lite.text.sentences import Passage
 
     trades = [f"{first}{second}ist" for first in "bcdfgh" for second in ("al", "ol", "ul", "il", "el", "yl")]
-    passages = [Passage(f"{trade} {n}", 0, f"Dutch {trade} and hobbyist", "mine") for trade in trades for n in range(5)]
-    terms = background.learn(passages, ["dutch"]).terms
-    assert terms["balist"].early > 0.5 > terms["hobbyist"].early
+    passages = [
+        Passage(f"Ann {n} ({trade})", 0, f"Ann {n} (born 1950) is a Dutch hobbyist, {trade} and Mayor of York.", "mine")
+        for trade in trades
+        for n in range(5)
+    ]
+    terms = people.learn(passages, ["dutch"]).terms
+    assert terms["balist"].primacy > 0 > terms["hobbyist"].primacy
     assert terms["hobbyist"].per_million == 1_000_000
+    assert terms["hobbyist"].is_profession

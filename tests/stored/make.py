@@ -7,7 +7,7 @@ import msgspec
 
 from kbox_lite import KBox
 from kbox_lite.storage.manifest import FORMAT_VERSION
-from scorers.default.background import Background
+from scorers.distant.background import Background
 from scorers.model import shipped
 
 SOURCES = {
