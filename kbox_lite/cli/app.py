@@ -35,6 +35,7 @@ _COMMANDS = {
     "embed": "from_text.embed",
     "concepts": "from_text.concepts",
     "score": "score.score",
+    "top": "top.top",
     "train": "train.train",
     "extract": "rank.extract",
     "link": "link.link",
