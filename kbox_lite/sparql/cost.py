@@ -100,21 +100,23 @@ class _Estimate:
 
     def group(self, group: Group, flow: _Flow, planned: frozenset[str] = frozenset()) -> _Flow:
         """The order is chosen for the variables in `planned`, even if the flow brings more."""
-        pending: list[Element] = []
+        pending: list[tuple[Element, set[str]]] = []
         for element in (*_flattened(group.elements), None):
             if element is not None and not isinstance(element, (Optional, Minus, Bind)):
-                pending.append(element)
+                pending.append((element, in_scope(element)))
                 continue
             while pending:
-                linked = [each for each in pending if planned & in_scope(each)] or pending
-                pending.remove(chosen := min(linked, key=lambda each: _guess(each, planned)))
-                flow, planned = self._joined(chosen, flow), planned | in_scope(chosen)
+                chosen, *others = [each for each in pending if not planned.isdisjoint(each[1])] or pending
+                if others:
+                    chosen = min(chosen, *others, key=lambda each: _guess(each[0], planned))
+                pending.remove(chosen)
+                flow, planned = self._joined(*chosen, flow), planned | chosen[1]
             if isinstance(element, Optional):
                 longer = self.group(element.group, flow, flow.bound)
                 flow = _Flow(max(flow.rows, longer.rows), longer.bound, longer.samples or flow.samples)
             elif isinstance(element, Minus):
                 self._alone(element.group)
-        for part in walk(group.filters, Exists):
+        for part in walk(group.filters, Exists) if group.filters else ():
             if isinstance(part, Exists):  # whose patterns are each looked up alone
                 for element in part.group.elements:
                     self.group(Group((element,)), flow)
@@ -127,8 +129,8 @@ class _Estimate:
         self._enough = enough
         return flow
 
-    def _joined(self, element: Element, flow: _Flow) -> _Flow:
-        bound = flow.bound | in_scope(element)
+    def _joined(self, element: Element, variables: set[str], flow: _Flow) -> _Flow:
+        bound = flow.bound | variables
         match element:
             case Triple():
                 return self._matched(element, flow)._replace(bound=bound)
@@ -144,7 +146,7 @@ class _Estimate:
                 self.spend(flow.rows * own.rows / 10)  # it is searched from its start for each row
             case _:
                 own = self._alone(cast(Select, element))
-        if flow.bound & in_scope(element):
+        if flow.bound & variables:
             return flow._replace(bound=bound)
         samples = [ours | theirs for ours in flow.samples[:1] for theirs in own.samples]
         return _Flow(flow.rows * own.rows, bound, samples)
@@ -154,6 +156,8 @@ class _Estimate:
         wanted = [name for name in names if name in flow.bound]
         samples = [each for each in flow.samples if all(each.get(name) is not None for name in wanted)]  # type: ignore[arg-type]
         samples = samples[: _SAMPLES if wanted else 1] or [{}] * (not wanted)
+        if not flow.rows:
+            return flow
         most = min((self._limit - self.spent) / max(flow.rows, 1e-9) + 1, self._enough, 1e12)
         counts, longer = [], []
         for sample in samples:

@@ -1,9 +1,10 @@
 """The one way to run a user's query, and the only place that knows what answers it."""
 
 import io
+import re
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +12,7 @@ from pyoxigraph import NamedNode, QuadParser, QueryBoolean, QueryResultsFormat, 
 
 from kbox_lite.errors import QueryError
 from kbox_lite.sparql import graphs
-from kbox_lite.sparql.planner import Plan, Planner
+from kbox_lite.sparql.planner import POINT_PLAN, Plan, Planner
 from kbox_lite.sparql.results import Evaluation, Rows
 from kbox_lite.sparql.serializing import write_results
 from kbox_lite.sparql.syntax import explained, parse
@@ -25,7 +26,9 @@ __all__ = ["Format", "Prepared", "Results", "check_syntax", "evaluate", "plan", 
 
 Format = QueryResultsFormat | RdfFormat
 
-_MOST_KEPT, _LONGEST_KEPT = 500, 5000  # plans, never results
+_MOST_KEPT, _LONGEST_KEPT = 500, 5000
+# Nothing that could end a string, a comment or a token, wherever it stands.
+_ENTITY = re.compile(r"""(?<=<http)[^<>"'{}|^`\\\x00- ]*+(?=>)|(?<=\bdbr:)\w++(?![.\\])""")
 
 
 class Results:
@@ -113,14 +116,24 @@ def run(
     default_graphs: Sequence[str] = (),
     named_graphs: Sequence[str] = (),
 ) -> Results:
-    recent: dict[object, Prepared] = dataset.indexes.setdefault(Prepared, {})
-    key = (query, base_iri, tuple(default_graphs), tuple(named_graphs))
-    if not (prepared := recent.get(key)):
-        prepared = plan(dataset, query, base_iri, default_graphs, named_graphs)
-        if prepared.plan.is_final and len(query) < _LONGEST_KEPT and not prepared.functions:
-            if len(recent) >= _MOST_KEPT:
-                recent.clear()
-            recent[key] = prepared
+    """Plans are kept, never results. A point query's plan also serves those that differ only in their IRIs."""
+    if len(query) > _LONGEST_KEPT or CONTAINS in query:
+        return plan(dataset, query, base_iri, default_graphs, named_graphs).run()
+    recent: dict[object, Prepared] = dataset.indexes.get(Prepared) or dataset.indexes.setdefault(Prepared, {})
+    setting = (base_iri, tuple(default_graphs), tuple(named_graphs))
+    if prepared := recent.get((query, setting)):
+        return prepared.run()
+    shape = (*_ENTITY.split(query), setting, None)
+    if like := recent.get(shape):
+        with suppress(SyntaxError, ValueError, RuntimeError):  # the long way round explains it
+            return Results(dataset.store.query(query, prefixes=like.query.prefixes, base_iri=base_iri))
+    prepared = plan(dataset, query, base_iri, default_graphs, named_graphs)
+    if len(recent) >= _MOST_KEPT:
+        recent.clear()
+    if prepared.plan.is_final:
+        recent[query, setting] = prepared
+    if prepared.plan is POINT_PLAN and prepared.query.text is query and not prepared.graphs.options:
+        recent[shape] = prepared
     return prepared.run()
 
 
@@ -139,7 +152,7 @@ def plan(
         raise QueryError(str(error)) from error
     chosen = graphs.chosen(dataset, *(given if any(given) else (query.graphs, query.named_graphs)))
     dataset, functions = chosen.dataset, None
-    if "graph" in text.lower() and _opened_graphs(query):
+    if query.foreign and _opened_graphs(query):
         query = parse(text, base_iri, graphs.own_names(dataset) if chosen.is_default else ())
         chosen.notices.extend(graphs.missing(dataset, _opened_graphs(query)))
     planner = Planner.of(dataset)

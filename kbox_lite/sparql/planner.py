@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pyoxigraph import NamedNode
 
+from kbox_lite.rdf.terms import PREFIXES
 from kbox_lite.sparql import cost
-from kbox_lite.sparql.syntax.algebra import CONTAINS, Call, Foreign, Query, Select, Triple, Unsupported, Values, walk
+from kbox_lite.sparql.syntax.algebra import Query, Select, Triple, Unsupported, walk
 from kbox_lite.storage.dataset import TABLES, Dataset
 
 if TYPE_CHECKING:
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 STATEMENT_WORK = 1_000  # DuckDB's least for a query
 PAGE_WORK = 10_000
 OPENING_WORK = 100_000  # importing DuckDB and opening the table
-_SCANNED_PER_UNIT = 500
+_PATTERN_WORK, _SCANNED_PER_UNIT = 200, 500
+_UNTYPED = (PREFIXES["dbp"], PREFIXES["column"])  # infoboxes and spreadsheets, where numbers and text mix
 _BUILT_PER_UNIT = 50  # triples: a query must be this large beside its graph to have the table built
 
 
@@ -30,6 +32,9 @@ class Plan(NamedTuple):
         if self.compiled is None:
             return f"Oxigraph: {self.reason}."
         return f"Columnar: {self.reason}.\n\n{self.compiled.sql()}"
+
+
+POINT_PLAN = Plan(None, "each pattern has a known subject")
 
 
 class Planner:
@@ -51,21 +56,21 @@ class Planner:
             return Plan(None, "only it reads this spelling")
         if query.form not in ("SELECT", "ASK"):
             return Plan(None, f"the columnar engine does not cover {query.form}")
-        if cost.is_point_query(select):
-            return Plan(None, "each pattern has a known subject")
-        parts = list(walk(select))
-        parts += (cell for part in parts[:] if isinstance(part, Values) for row in part.rows for cell in row)
-        if foreign := next((part for part in parts if isinstance(part, Foreign)), None):
-            return Plan(None, f"the columnar engine does not cover {foreign.name}")
-        if any(isinstance(part, Call) and part.name == CONTAINS for part in parts):
+        if query.foreign:
+            return Plan(None, f"the columnar engine does not cover {query.foreign}")
+        if query.matches:
             return self.columnar(dataset, query, "it searches the full text")
+        if select.order and _may_order_in_circles(select) and (self._table or _has_table(dataset)):
+            return self.columnar(dataset, query, "Oxigraph may abort on ordering numbers among text", any_order=True)
+        if cost.is_point_query(select):
+            return POINT_PLAN
         if query.form == "ASK":
             select = select._replace(variables=(), limit=1)
         is_page = query.form == "SELECT" and (select.limit is not None or select.offset > 0)
         limit = PAGE_WORK if is_page else STATEMENT_WORK
         work = self._work(dataset, select, limit)
         is_final = work <= limit or self._table is not None
-        if work > limit and (higher := self._higher_limit(dataset, parts, is_page)) > 2 * limit:
+        if work > limit and (higher := self._higher_limit(dataset, select, is_page)) > 2 * limit:
             work, limit = self._work(dataset, select, higher), higher
             self._forgone += min(work, higher)
         if work <= limit:
@@ -75,27 +80,25 @@ class Planner:
     def _work(self, dataset: Dataset, select: Select, limit: float) -> float:
         return cost.work(select, dataset.store, limit, self._table and self._table.size)
 
-    def _higher_limit(self, dataset: Dataset, parts: list[object], is_page: bool) -> float:
+    def _higher_limit(self, dataset: Dataset, select: Select, is_page: bool) -> float:
         """Engines order rows differently, so the one for a page must not depend on what has run before."""
-        from kbox_lite.indexes.triples import TRIPLES
-
-        if self._table is None and not TRIPLES.find(dataset):
+        if self._table is None and not _has_table(dataset):
             return max(OPENING_WORK, dataset.manifest.counts.triples / _BUILT_PER_UNIT)
         if is_page:
             return PAGE_WORK
         if self._table is None:
             return OPENING_WORK - self._forgone
-        predicates = (part.predicate for part in parts if isinstance(part, Triple))
+        predicates = [part.predicate for part in walk(select) if isinstance(part, Triple)]
         iris = (each.value if isinstance(each, NamedNode) else "" for each in predicates if not isinstance(each, tuple))
-        return STATEMENT_WORK + sum(map(self._table.size, iris)) / _SCANNED_PER_UNIT
+        return STATEMENT_WORK + _PATTERN_WORK * len(predicates) + sum(map(self._table.size, iris)) / _SCANNED_PER_UNIT
 
-    def columnar(self, dataset: Dataset, query: Query, reason: str) -> Plan:
+    def columnar(self, dataset: Dataset, query: Query, reason: str, *, any_order: bool = False) -> Plan:
         """The columnar engine if it covers the query, whatever the cost."""
         try:
             table = self.table(dataset)
             from kbox_lite.sparql.columnar import Compiled
 
-            return Plan(Compiled(table, query), reason)
+            return Plan(Compiled(table, query, any_order=any_order), reason)
         except Unsupported as error:
             return Plan(None, f"the columnar engine does not cover {error}")
 
@@ -107,3 +110,20 @@ class Planner:
 
                 self._table = TripleTable(TRIPLES.folder(dataset) / TABLES)
         return self._table
+
+
+def _has_table(dataset: Dataset) -> bool:
+    from kbox_lite.indexes.triples import TRIPLES
+
+    return TRIPLES.find(dataset) is not None
+
+
+def _may_order_in_circles(select: Select) -> bool:
+    """Oxigraph has 9 < 10 < "8" < 9, and ends the process if its sort notices."""
+    key = select.order[0].expression
+    for part in walk(select.where):
+        if isinstance(part, Triple) and part.object == key:
+            is_untyped = isinstance(part.predicate, NamedNode) and part.predicate.value.startswith(_UNTYPED)
+            if isinstance(part.predicate, str) or (is_untyped and isinstance(part.subject, str)):
+                return True
+    return False

@@ -4,9 +4,10 @@ import shutil
 
 import pytest
 from pyoxigraph import QueryResultsFormat
-from support import EX, turtle
+from support import DBR, EX, turtle
 
 from kbox_lite import KBox
+from kbox_lite.errors import QuerySyntaxError
 from kbox_lite.indexes.triples import TRIPLES
 from kbox_lite.sparql import engine
 from kbox_lite.sparql.planner import Planner
@@ -86,3 +87,20 @@ def test_only_a_large_query_builds_the_table_and_it_serves_unions(graph_of, kbox
     explained = kbox("sparql", count, "--kb", "towns", "--explain")
     assert explained.stdout.startswith("Columnar") and "SELECT" in explained.stdout
     assert "Indexing towns" in explained.stderr
+
+
+def test_numbers_among_text_can_be_ordered(graph_of):
+    values = [f'{number * 37 % 211}, "{number * 53 % 199} km"' for number in range(200)]
+    with graph_of(mixed=f':a :p {", ".join(values)}, 0.5e0, "1"^^xsd:float, "--02-29"^^xsd:gMonthDay .') as graph:
+        found = [row[0] for row in graph.query(f"{PROLOGUE}SELECT ?o {{ :a ?p ?o }} ORDER BY ?o")]
+    numbers = [float(term.value) for term in found if term.datatype.value.endswith(("integer", "double", "float"))]
+    texts = [term.value for term in found if term.value.endswith("km")]
+    assert (len(found), numbers, texts) == (402, sorted(numbers), sorted(texts))
+
+
+def test_a_plan_serves_like_queries_and_no_result_is_kept(demo):
+    for country, capital in [("France", "Paris"), ("Poland", "Warsaw"), ("France", "Paris")]:
+        for name in (f"dbr:{country}", f"<{DBR}{country}>"):
+            assert [row[0].value for row in demo.query(f"SELECT * {{ {name} dbo:capital ?city }}")] == [DBR + capital]
+    with pytest.raises(QuerySyntaxError, match="no valid IRI"):
+        demo.query(f"SELECT * {{ <{DBR}%zz> dbo:capital ?city }}")

@@ -38,7 +38,8 @@ _MOST_PARTS = 2000  # of the algebra; the compiler and DuckDB both recurse
 
 
 class Compiled:
-    def __init__(self, table: TripleTable, query: Query) -> None:
+    def __init__(self, table: TripleTable, query: Query, *, any_order: bool = False) -> None:
+        """With `any_order`, values that SPARQL cannot compare need not come in Oxigraph's order."""
         select = query.select
         if select is None or query.form not in ("SELECT", "ASK"):
             raise Unsupported(query.form or "this spelling")
@@ -50,7 +51,7 @@ class Compiled:
         self.variables = select.variables
         self._statements: dict[QueryResultsFormat, tuple[str, Layout]] = {}
         self._statement = _statement(table, select)
-        self._statement.matches = query.matches or {}
+        self._statement.matches, self._statement.any_order = query.matches or {}, any_order
         try:
             self._relation, self._order = Compiler(self._statement).select(select)
         except RecursionError:

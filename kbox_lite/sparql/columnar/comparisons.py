@@ -69,14 +69,15 @@ def sort_keys(scope: Scope, term: Term, within: list[str]) -> list[str]:
         return [term.id]
     numbers, dates = literals.intersection(NUMBERS), literals & DATES
     is_rounded = Kind.FLOAT in numbers and numbers & {Kind.INTEGER, Kind.DECIMAL}
-    if Kind.UNREAD in literals or is_rounded or any(kind + ZONED in dates for kind in dates):
+    is_partial = Kind.UNREAD in literals or is_rounded or any(kind + ZONED in dates for kind in dates)
+    if is_partial and not scope.statement.any_order:
         raise Unsupported("ordering values that are only partly comparable")
     families = [promoted(term, max(numbers))] if numbers else []
     families += (_instant(term, kind) for kind in sorted(dates))
     spelling = [when(term.is_of(literals), key) for key in (lexical(term), datatype(term), language(term))]
     if not families:
         keys = spelling if literals else []
-    elif len(families) == 1 and not literals & _ORDERED_BY_TEXT:
+    elif len(families) == 1 and literals == numbers | dates:
         keys = families
     else:
         keys = _interleaved(scope, families, spelling, within)

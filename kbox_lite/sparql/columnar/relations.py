@@ -54,6 +54,7 @@ class Statement:
         self.used = {name for name, times in mentions.items() if times > 1}
         self.common_tables: list[str] = []
         self.matches: dict[str, list[int]] = {}  # of searches in the full text
+        self.any_order = False
         self._numbers = count()
         known = table.ids(iris)
         self.ids = {iri: known.get(iri, -number) for number, iri in enumerate(iris, 1)}

@@ -109,6 +109,7 @@ class Query(NamedTuple):
     prefixes: dict[str, str]  # the predeclared ones that the text relies on
     graphs: tuple[NamedNode, ...] = ()  # after FROM
     named_graphs: tuple[NamedNode, ...] = ()
+    foreign: str = ""  # the name of a part that only Oxigraph evaluates
     matches: dict[str, list[int]] | None = None  # the ids of the literals that each search in the full text finds
 
 
@@ -133,10 +134,13 @@ def aggregates(tree: object) -> list[Aggregate]:
 def in_scope(element: object) -> set[str]:
     """The variables that a pattern may bind."""
     match element:
+        case Triple():
+            nested = (in_scope(place) for place in element if isinstance(place, Foreign))
+            return {place for place in element if isinstance(place, str)}.union(*nested)
         case Group(elements=parts) | Union(groups=parts) | Foreign(parts=parts):
             return set().union(*map(in_scope, parts))
-        case Triple() | str():
-            return set(mentions(element))
+        case str():
+            return {element}
         case Optional():
             return in_scope(element.group)
         case Bind():

@@ -11,7 +11,6 @@ from kbox_lite.sparql.syntax.algebra import (
     Bind,
     Element,
     Expression,
-    Foreign,
     Group,
     Minus,
     Node,
@@ -67,12 +66,12 @@ class Patterns(Expressions):
             case "VALUES":
                 return self.values()
             case "LATERAL":
-                return Foreign("LATERAL", (self.group(),))
+                return self.foreign("LATERAL", (self.group(),))
             case "GRAPH":
                 name = self.variable() if self.at_variable() else self.iri()
                 if isinstance(name, NamedNode) and name.value in self.own_graphs:
                     self.replace(self.at - 2, self.at, "")
-                return Foreign("GRAPH", (name, self.group()))
+                return self.foreign("GRAPH", (name, self.group()))
             case "BIND":
                 self.expect("(")
                 expression = self.expression()
@@ -161,7 +160,7 @@ class Patterns(Expressions):
                 found += [Triple(node, NamedNode(RDF + "first"), item), Triple(node, NamedNode(RDF + "rest"), rest)]
         elif self.accept("<<"):
             parts = (self._graph_node(found), self.verb(), self._graph_node(found))
-            found.append(Foreign("a reified triple", (*parts, node := self._reifier())))
+            found.append(self.foreign("a reified triple", (*parts, node := self._reifier())))
             self.expect(">>")
         else:
             node = self.node()
@@ -172,7 +171,7 @@ class Patterns(Expressions):
         return self.node() if is_named else self.fresh_variable()
 
     def _annotation(self, found: list[Element]) -> None:
-        found.append(Foreign("an annotation", (reifier := self._reifier(),)))
+        found.append(self.foreign("an annotation", (reifier := self._reifier(),)))
         if self.accept("{|"):
             self._properties(reifier, found)
             self.expect("|}")

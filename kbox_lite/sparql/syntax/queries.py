@@ -53,7 +53,7 @@ class Queries(Patterns):
         select = self._modified(self.group() if has_where else Group(), distinct, columns)
         if self.token:
             self.unexpected()
-        return Query(form, select, self.text, self.borrowed, tuple(graphs), tuple(named))
+        return Query(form, select, self.text, self.borrowed, tuple(graphs), tuple(named), self.foreign_name)
 
     def subquery(self) -> Select:
         self.expect("SELECT")

@@ -20,10 +20,15 @@ class Terms(Tokens):
         self.base_iri = base_iri
         self.declared: dict[str, str] = {}
         self.borrowed: dict[str, str] = {}
+        self.foreign_name = ""
         self._numbers = count()
 
     def fresh_variable(self) -> str:
         return f"_:#{next(self._numbers)}"
+
+    def foreign(self, name: str, parts: tuple[object, ...]) -> Foreign:
+        self.foreign_name = name
+        return Foreign(name, parts)
 
     def at_variable(self) -> bool:
         return len(self.token) > 1 and self.token[0] in "?$"
@@ -101,7 +106,7 @@ class Terms(Tokens):
         if self.accept("<<("):
             parts = (self.node(), self.verb(), self.node())
             self.expect(")>>")
-            return Foreign("a triple term", parts)
+            return self.foreign("a triple term", parts)
         self.accept("+")
         if not self.at_number():
             self.unexpected()
@@ -129,6 +134,6 @@ class Terms(Tokens):
             return Literal(text)
         tag = self.take()[1:]
         try:
-            return Foreign("a text direction", ()) if "--" in tag else Literal(text, language=tag)
+            return self.foreign("a text direction", ()) if "--" in tag else Literal(text, language=tag)
         except ValueError:
             self.fail(f"'{tag}' is no language tag", self.at - 1)
