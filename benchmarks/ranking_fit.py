@@ -1,112 +1,165 @@
-"""Fits the ranker's weights, and cross-validates them by document.
+"""Fits the ranker's four models, and cross-validates them by document.
 
-    python benchmarks/ranking_fit.py WIKINEWS_FOLDER DYNES_FOLDER RUNS_FOLDER [--kb dbpedia,yago] [--save]
+    python benchmarks/ranking_fit.py DATA_FOLDER RUNS_FOLDER [--only MODEL]... [--save]
 
-Each run in RUNS_FOLDER ranks a document with weights that were fitted without it. `--save` writes the weights
-that are fitted to everything into the package.
+DATA_FOLDER has wikinews/, background/, questions/ and dynes/. Each run in RUNS_FOLDER ranks a document with weights
+that were fitted without it. `--save` writes the weights that are fitted to everything into the package.
 """
 
 import argparse
+import json
+import re
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import msgspec
-import numpy as np
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
+from background_labels import OWN, Labels
 
 from kbox_lite import KBox
 from kbox_lite.documents import read_documents
-from ranker import Ranker
-from ranker.candidates import supplied
-from ranker.candidates.neighbours import node_of_iri
-from ranker.model import weights
+from kbox_lite.rdf.terms import title
+from kbox_lite.system import logistic
+from ranker import KINDS, Ranker
+from ranker.candidates import gather
+from ranker.model import answering, salience, usefulness, utility, weights
+from ranker.questions import answers
+from ranker.questions.question import Question
+from ranker.relevance import edges
 
 FOLDS = 5
-RAREST_WORD = 2  # documents; rarer features would only learn their one document
+SOURCES = {"all": ("dbpedia", "yago", "wikipedia", "wiki-sentences", "reverb"), "graphs": ("dbpedia", "yago")}
+USEFULNESS = {"3": 1, "2": 0.95, "1": 0.05, "0": 0, "x": 0}
+HARM = 3  # a harmful statement counts as this many useless ones
+
+
+class Example(NamedTuple):
+    document: str
+    features: dict
+    target: float
+    importance: float = 1
 
 
 def table(path):
     return [line.split("\t") for line in path.read_text("utf-8").splitlines()]
 
 
-def fit(examples):
-    """Logistic regression on grades scaled to 0..1. An example is a document, features and a grade."""
+def fit(examples, rarest=1, penalty=1):
+    """A word or a relation that fewer than `rarest` documents have would only learn those."""
     documents = defaultdict(set)
-    for document, features, _ in examples:
-        for name in features:
-            documents[name].add(document)
-    vectorizer = DictVectorizer()
-    kept = (
-        {name: value for name, value in row.items() if len(documents[name]) >= RAREST_WORD} for _, row, _ in examples
-    )
-    rows = vectorizer.fit_transform(kept)
-    grades = np.array([grade for _, _, grade in examples])
-    twice = np.tile(np.arange(len(grades)), 2)
-    regression = LogisticRegression(fit_intercept=False, max_iter=1000)
-    regression.fit(rows[twice], np.repeat([1, 0], len(grades)), np.concatenate([grades, 1 - grades]))
-    return dict(zip(vectorizer.feature_names_, regression.coef_[0].round(3).tolist(), strict=True))
-
-
-def salience_examples(ranker, readings, salience):
-    examples = {"named": [], "unnamed": []}
-    for document, reading in readings:
-        for node, features in ranker.scene(reading).features.items() if reading.named else ():
-            grade = salience[document.id].get(node, 0)
-            examples["named" if node in reading.named else "unnamed"].append((document.id, features, grade))
-    return examples
-
-
-def main(wikinews, dynes, runs, kb, save):
-    graph = KBox().open(*kb.split(","))
-    ranker = Ranker(graph)
-    salience = defaultdict(dict)
-    for document, name, grade in table(wikinews / "salience.tsv"):
-        salience[document][node_of_iri("http://dbpedia.org/resource/" + unquote(name))] = float(grade) / 3
-    sets = {name: list(read_documents([wikinews / f"{name}.jsonl"])) for name in ("articles", "leads")}
-    sets["dynes"] = list(read_documents([dynes / "queries.jsonl"]))
-    readings = {name: [(each, ranker.read(each.text)) for each in documents] for name, documents in sets.items()}
-    news = readings["articles"] + readings["leads"]
-    grades = {(row[0], row[1], row[2]): float(row[5]) / 4 for row in table(dynes / "grades.tsv")}
-    utility = [
-        (query.id, features, grades[query.id, predicate, value])
-        for query, reading in readings["dynes"]
-        for (_, predicate, value), features in zip(
-            query.candidates, supplied.describe(graph, reading, query.candidates), strict=True
-        )
+    for each in examples:
+        for name in each.features:
+            documents[name].add(each.document)
+    rows = [
+        {name: value for name, value in each.features.items() if len(documents[name]) >= rarest} for each in examples
     ]
-    named = salience_examples(ranker, news, salience)["named"]
+    fitted = logistic.fit(
+        rows, [each.target for each in examples], [each.importance for each in examples], penalty=penalty
+    )
+    return {name: round(weight, 3) for name, weight in fitted.items() if abs(weight) >= 0.0005}
 
-    def fitted(held_out):
-        def without(examples):
-            return fit([example for example in examples if example[0] not in held_out])
 
-        # The features of unnamed entities depend on the salience of the named ones.
-        ranker.weights = weights.Weights(named=without(named), unnamed={}, utility=without(utility))
-        unnamed = salience_examples(ranker, [pair for pair in news if pair[0].id not in held_out], salience)["unnamed"]
-        return msgspec.structs.replace(ranker.weights, unnamed=fit(unnamed))
+def salience_examples(data, rankers):
+    """Only from articles whose background is not judged, and only names, since concepts were not rated."""
+    judged = {str(each.id) for each in read_documents([data / "background" / "articles.jsonl"])}
+    grades = {
+        (article, unquote(name)): float(grade) / 3 for article, name, grade in table(data / "wikinews" / "salience.tsv")
+    }
+    for article in read_documents([data / "wikinews" / "articles.jsonl"]):
+        if str(article.id) not in judged:
+            story = rankers["all"].story(article.text)
+            for (node, named), features in zip(story.reading.named.items(), salience.features(story), strict=True):
+                if not named.is_concept:
+                    yield Example(article.id, features, grades.get((str(article.id), title(node).replace(" ", "_")), 0))
 
-    if save:
-        weights.SHIPPED.write_bytes(msgspec.json.format(msgspec.json.encode(fitted(set())), indent=1) + b"\n")
-        return
-    lines = defaultdict(list)
-    for fold in range(FOLDS):
-        held_out = {document.id for documents in sets.values() for document in documents[fold::FOLDS]}
-        ranker.weights = fitted(held_out)
-        for name, documents in sets.items():
-            for document in documents[fold::FOLDS]:
-                facts = ranker.rank(document.text, candidates=document.candidates)
-                lines[name].append(msgspec.json.encode({"id": document.id, "facts": facts}) + b"\n")
+
+def usefulness_examples(data, rankers):
+    labels = Labels(data / "background" / "labels.jsonl", OWN)
+    for ranker in rankers.values():
+        for article in read_documents([data / "background" / "articles.jsonl"]):
+            story = ranker.story(article.text)
+            statements = gather.background(ranker.sources, story, KINDS, 10)
+            rows = usefulness.features(story, statements, edges.by_story(story, statements)) if statements else []
+            for statement, features in zip(statements, rows, strict=True):
+                if grade := labels.grade(article.id, statement.text):
+                    yield Example(article.id, features, USEFULNESS[grade], HARM if grade == "x" else 1)
+
+
+def answering_examples(data, rankers):
+    """A path is right only if it leads to an answer, not if it passes one."""
+    ranker = rankers["graphs"]
+    for asked in map(json.loads, (data / "questions" / "questions.jsonl").read_text("utf-8").splitlines()):
+        question = Question(ranker.story(asked["text"]))
+        statements = answers.candidates(ranker.sources, question, KINDS)
+        names = [name for iri in asked["answers"] if (name := re.sub(r" \(.*", "", title(iri))) not in asked["text"]]
+        right = [
+            not set(answering.answer(question, each).iris).isdisjoint(asked["answers"])
+            if each.ties
+            else any(name in each.text for name in names)
+            for each in statements
+        ]
+        for features, is_right in zip(answering.features(question, statements), right, strict=True):
+            if any(right):
+                yield Example(asked["id"], features, is_right, 3 / sum(right) ** 0.5 if is_right else 1)
+
+
+def utility_examples(data, rankers):
+    grades = {tuple(row[:3]): float(row[5]) / 4 for row in table(data / "dynes" / "grades.tsv")}
+    ranker = rankers["graphs"]
+    for query in read_documents([data / "dynes" / "queries.jsonl"]):
+        triples = sorted(set(query.candidates))
+        for triple, features in zip(
+            triples, utility.features(ranker.sources.graph, ranker.read(query.text), triples), strict=True
+        ):
+            yield Example(query.id, features, grades[query.id, *triple[1:]])
+
+
+class Model(NamedTuple):
+    examples: object
+    options: dict
+    documents: str | None = None  # on which it is cross-validated
+    sources: tuple = ("graphs",)
+
+
+MODELS = {
+    "salience": Model(salience_examples, {}),
+    "usefulness": Model(usefulness_examples, {"rarest": 8, "penalty": 3}, "background/articles.jsonl", tuple(SOURCES)),
+    "answering": Model(answering_examples, {}, "questions/questions.jsonl", tuple(SOURCES)),
+    "utility": Model(utility_examples, {"rarest": 2}, "dynes/queries.jsonl"),
+}
+
+
+def main(data, runs, only, save):
+    rankers = {name: Ranker(KBox().open(*datasets)) for name, datasets in SOURCES.items()}
+
+    def use(name, fitted):
+        for ranker in rankers.values():
+            ranker.weights = msgspec.structs.replace(ranker.weights, **{name: fitted})
+
     runs.mkdir(exist_ok=True)
-    for name, each in lines.items():
-        (runs / f"{name}.jsonl").write_bytes(b"".join(each))
+    for name in only or MODELS:
+        model = MODELS[name]
+        examples, lines = list(model.examples(data, rankers)), defaultdict(list)
+        documents = list(read_documents([data / model.documents])) if model.documents else []
+        for fold in range(FOLDS if documents else 0):
+            held_out = {each.id for each in documents[fold::FOLDS]}
+            use(name, fit([each for each in examples if each.document not in held_out], **model.options))
+            for sources in model.sources:
+                for each in documents[fold::FOLDS]:
+                    facts = rankers[sources].rank(each.text, candidates=each.candidates)
+                    lines[sources].append(msgspec.json.encode({"id": each.id, "facts": facts}) + b"\n")
+        for sources, written in lines.items():
+            (runs / f"{name}-{sources}.jsonl").write_bytes(b"".join(written))
+        use(name, fit(examples, **model.options))
+    if save:
+        weights.SHIPPED.write_bytes(msgspec.json.format(msgspec.json.encode(rankers["all"].weights), indent=1) + b"\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for folder in ("wikinews", "dynes", "runs"):
+    for folder in ("data", "runs"):
         parser.add_argument(folder, type=Path)
-    parser.add_argument("--kb", default="dbpedia,yago")
+    parser.add_argument("--only", action="append", choices=MODELS)
     parser.add_argument("--save", action="store_true")
     main(**vars(parser.parse_args()))

@@ -1,14 +1,15 @@
 """What the ranker answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from scipy import sparse
 
-from kbox_lite.graph import Graph
-from ranker.model.salience import Scene
+from ranker.candidates.sources import Sources
+from ranker.candidates.statement import Kind, Statement
+from ranker.candidates.ties import Tie
 from ranker.relevance.source_nodes import Reading
-from ranker.wording import phrasing
+from ranker.wording.relations import EXTRACTED
 
 Span = tuple[int, int]
 
@@ -22,8 +23,21 @@ class Edge(msgspec.Struct, frozen=True):
     weight: float
 
 
+class Step(msgspec.Struct, frozen=True):
+    """One triple of a path, as it is stored, so that it may point backwards."""
+
+    subject: str
+    predicate: str
+    object: str
+    subject_label: str
+    predicate_label: str
+    object_label: str
+    sentence: str
+    source: str
+
+
 class RankedFact(msgspec.Struct, frozen=True, omit_defaults=True):
-    """`score` is relative to the best fact's. `spans` are the places in the text that the fact explains."""
+    """`spans` are the places in the text that it explains. With a `path`, its terms are those of the last step."""
 
     subject: str
     predicate: str
@@ -36,6 +50,8 @@ class RankedFact(msgspec.Struct, frozen=True, omit_defaults=True):
     object_label: str
     sentence: str
     spans: list[Span]
+    kind: Kind
+    path: list[Step] | None = None
     edges: list[Edge] | None = None
 
 
@@ -60,57 +76,50 @@ class Ranking(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def summary(reading: Reading, facts: list[RankedFact], why_empty: str, explain: bool) -> Ranking:
     entities = [
-        LinkedEntity(named.entity.iris[0], named.entity.label, spans_of(reading, [node]))
-        for node, named in reading.named.items()
+        LinkedEntity(node, named.entity.label, spans_of(reading, [node])) for node, named in reading.named.items()
     ]
     nodes = (SourceNode(node.text, (node.start, node.end), round(node.importance, 3)) for node in reading.source_nodes)
     return Ranking(facts, entities, None if facts else why_empty, list(nodes) if explain else None)
 
 
-def present(
-    graph: Graph, scene: Scene, chosen: Sequence[tuple[int, float]], links: sparse.csr_array | None
-) -> list[RankedFact]:
-    counts = graph.predicate_counts
-    candidates = [scene.candidates[at] for at, _ in chosen]
-    facts = [max(each.spellings, key=lambda fact: counts[fact.predicate]) for each in candidates]
-    stored = [fact for fact, each in zip(facts, candidates, strict=True) if each.merit is None]
-    classes = [fact.object for fact, each in zip(facts, candidates, strict=True) if each.is_value and fact.is_link]
-    labels = graph.labels([fact.subject for fact in stored] + [fact.object for fact in stored if fact.is_link])
-    labels |= graph.term_labels([*classes, *(fact.predicate for fact in stored)])
-    known = {named.entity.label.lower(): named.entity.label for named in scene.reading.named.values()}
-    results = []
-    for (at, score), candidate, fact in zip(chosen, candidates, facts, strict=True):
-        subject, predicate, value = (labels.get(term, term) for term in fact[:3])
-        if candidate.merit is not None:  # ReVerb's files are in lower case
-            subject, value = known.get(subject, subject), known.get(value, value)
-        said = candidate.phrasing if candidate.merit is not None else phrasing.of_predicate(fact.predicate, predicate)
-        results.append(
-            RankedFact(
-                *fact[:3],
-                score=relative(score, chosen[0][1]),
-                source=fact.source,
-                sources=sorted({spelling.source for spelling in candidate.spellings}),
-                subject_label=subject,
-                predicate_label=predicate,
-                object_label=value,
-                sentence=said.sentence(subject, value),
-                spans=spans_of(scene.reading, candidate.ends),
-                edges=None if links is None else edges_of(scene.reading, links[:, [at]].toarray().ravel().tolist()),
-            )
-        )
-    return results
+def fact_of(sources: Sources, statement: Statement, score: float, *, with_path: bool = False) -> RankedFact:
+    subject, kind, text = statement.subject, statement.kind, statement.text
+    steps = [_step(sources, statement, tie) for tie in statement.ties]
+    last = steps[-1] if steps else Step(subject.id, kind, text, subject.label, kind, text, text, statement.sources[0])
+    return RankedFact(
+        **msgspec.structs.asdict(last) | {"sentence": text},
+        score=rounded(score),
+        sources=list(statement.sources),
+        spans=[],
+        kind=kind,
+        path=steps if with_path or len(steps) > 1 else None,
+    )
 
 
-def relative(score: float, best: float) -> float:
-    return float(f"{score / best:.4g}") if best else 0.0
+def placed(fact: RankedFact, reading: Reading, nodes: Iterable[str], weights: sparse.csr_array | None) -> RankedFact:
+    """With the spans of these entities, and the edges that have the `weights`, a column of one for each sd-node."""
+    edges = None if weights is None else _edges(reading, weights.toarray().ravel().tolist())
+    return msgspec.structs.replace(fact, spans=spans_of(reading, nodes), edges=edges)
 
 
-def spans_of(reading: Reading, nodes: Sequence[str]) -> list[Span]:
+def rounded(score: float) -> float:
+    return float(f"{score:.4g}")
+
+
+def spans_of(reading: Reading, nodes: Iterable[str]) -> list[Span]:
     named = (reading.named[node] for node in nodes if node in reading.named)
     return sorted({(mention.start, mention.end) for each in named for mention in each.mentions})
 
 
-def edges_of(reading: Reading, weights: Sequence[float]) -> list[Edge]:
+def _step(sources: Sources, statement: Statement, tie: Tie) -> Step:
+    link, fact = tie.link, tie.link.fact
+    subject, value = (tie.first, tie.second) if tie.first.id == link.near else (tie.second, tie.first)
+    label = fact.predicate if tie.relation.id == EXTRACTED else sources.term_labels([fact.predicate])[fact.predicate]
+    sentence = sources.sentence(tie, [statement.subject.id])
+    return Step(fact.subject, fact.predicate, fact.object, subject.label, label, value.label, sentence, fact.source)
+
+
+def _edges(reading: Reading, weights: Sequence[float]) -> list[Edge]:
     edges = [
         Edge(at, node.text, round(node.importance, 3), float(f"{weight:.3g}"))
         for at, (node, weight) in enumerate(zip(reading.source_nodes, weights, strict=True))

@@ -4,7 +4,7 @@ import os
 import sys
 from enum import StrEnum
 from itertools import count
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 import typer
@@ -33,6 +33,7 @@ class RankFormat(StrEnum):
     JSONL = "jsonl"
     TSV = "tsv"
     TREC = "trec"
+    PROMPT = "prompt"
 
 
 FilesArgument = Annotated[
@@ -43,8 +44,17 @@ FilesArgument = Annotated[
 
 def rank(
     files: FilesArgument = None,
-    top: Annotated[int, typer.Option(min=1, max=20_000, help="How many facts for each document.")] = 10,
+    top: Annotated[int, typer.Option(min=1, max=20_000, help="At most this many facts for each document.")] = 10,
     method: Annotated[str, typer.Option(help="default, paper or baseline.")] = "default",
+    kinds: Annotated[
+        str, typer.Option(metavar="A,B", help="Which kinds of statement to give.")
+    ] = "triple,definition,sentence",
+    min_score: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Leave out what scores less. Default: what is weak.")
+    ] = None,
+    max_words: Annotated[
+        int | None, typer.Option(min=1, help="For --format prompt: the most words for each document.")
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show the sd-nodes and edges behind each fact.")] = False,
     score_types: Annotated[
         bool, typer.Option("--score-types", help="Weigh occupations and citizenships by the triple scorer.")
@@ -57,12 +67,15 @@ def rank(
     ] = None,
     home: HomeOption = None,
 ) -> None:
-    """Rank the background facts that a document takes for granted."""
+    """Rank the background that a document takes for granted, or the facts that answer a question."""
     from kbox_lite.documents import read_batch
     from kbox_lite.system.machine import cores
     from ranker import Ranker
     from ranker.batch import rank_all
 
+    if max_words and (format := format or RankFormat.PROMPT) is not RankFormat.PROMPT:
+        raise InputError("--max-words limits the lines of --format prompt: for other formats, use --top")
+    wanted: Any = [kind.strip().lower().removesuffix("s") for kind in kinds.strip(", ").split(",")]
     format = format or (RankFormat.TABLE if sys.stdout.isatty() else RankFormat.JSONL)
     failed, numbers = [], count(1)
     shows_count = sys.stderr.isatty() and not sys.stdout.isatty()
@@ -82,12 +95,15 @@ def rank(
         documents = read_batch(_or_stdin(files))
         # Whoever feeds us documents one by one may wait for each answer.
         jobs = jobs or (cores() if files and "-" not in files else 1)
-        outcomes = map(reported, rank_all(ranker, documents, top, explain=explain, jobs=jobs, scheduler=scheduler))
+        ranked = rank_all(
+            ranker, documents, top, explain=explain, kinds=wanted, min_score=min_score, jobs=jobs, scheduler=scheduler
+        )
+        outcomes = map(reported, ranked)
         if format in (RankFormat.JSON, RankFormat.JSONL):
             write_records(outcomes, Format(format), (), msgspec.structs.astuple)
         else:
             for outcome in outcomes:
-                _write(outcome, format, method)
+                _write(outcome, format, method, max_words, is_named=_may_be_several(files, outcome))
     if failed:
         raise typer.Exit(1)
 
@@ -131,11 +147,23 @@ def _or_stdin(files: list[str] | None) -> list[str]:
     return files or ["-"]
 
 
-def _write(outcome: "Outcome", format: RankFormat, method: str) -> None:
+def _may_be_several(files: list[str] | None, outcome: "Outcome") -> bool:
+    """A lone text's id is the name of its file."""
+    return (files or ["-"]) != [outcome.id]
+
+
+def _write(outcome: "Outcome", format: RankFormat, method: str, max_words: int | None, is_named: bool) -> None:
     from ranker.metrics import trec_lines
+    from ranker.prompt import as_prompt
 
     if format is RankFormat.TREC:
         sys.stdout.writelines(trec_lines(outcome, method))
+    elif format is RankFormat.PROMPT:
+        lines = as_prompt(outcome.facts, max_words).splitlines()
+        if outcome.facts and not lines:
+            say(f"No facts for document {outcome.id}: none fits in {max_words} words.")
+        for line in [f"# {outcome.id}", *lines, ""] if is_named else lines:
+            print(printable(line))
     elif format is RankFormat.TSV:
         rows = [(outcome.id, f.subject, f.predicate, f.object, f.score, f.source, f.sentence) for f in outcome.facts]
         write_records(rows, Format.TSV, (), list)

@@ -7,56 +7,59 @@ from scipy import sparse
 
 from kbox_lite.graph import Graph
 from kbox_lite.rdf.terms import as_iri, term_words, title
+from kbox_lite.system.logistic import Features, chances
 from kbox_lite.text.hit_index import HitIndex
 from kbox_lite.text.tokens import content_words, short_name
-from ranker.candidates.neighbours import node_of_iri
+from ranker import selection
 from ranker.model import utility
 from ranker.model.utility import Triple
-from ranker.model.weights import Features, Weights, chance
-from ranker.relevance import propagation
+from ranker.relevance import slides
 from ranker.relevance.source_nodes import Reading
 from ranker.relevance.web_jaccard import web_jaccard
-from ranker.results import RankedFact, edges_of, relative, spans_of
-from ranker.wording import phrasing
-
-
-def describe(graph: Graph, reading: Reading, triples: Sequence[Triple]) -> list[Features]:
-    linked = frozenset(reading.nodes_by_iri)
-    degrees = graph.degrees(value for _, _, value in triples if as_iri(value) == value)
-    return utility.describe(reading.text, triples, linked, degrees, graph.predicate_counts)
+from ranker.results import RankedFact, placed, rounded
+from ranker.wording import relations
+from ranker.wording.names import in_prose
+from ranker.wording.sorts import Sort
 
 
 def rank(
-    graph: Graph, reading: Reading, given: Sequence[Triple], method: str, weights: Weights, top: int, explain: bool
+    graph: Graph, reading: Reading, given: Sequence[Triple], method: str, weights: Features, top: int, explain: bool
 ) -> list[RankedFact]:
-    triples = list(dict.fromkeys((subject, predicate, value) for subject, predicate, value in given))
+    triples = sorted({(subject, predicate, value) for subject, predicate, value in given})
     if not triples:
         return []
     labels = [_labels(triple) for triple in triples]
     links = _links(graph, reading, labels) if explain or method != "default" else None
     if method == "default" or links is None:
-        scores = [chance(weights.utility, features) for features in describe(graph, reading, triples)]
-    elif method == "paper":
-        importance = np.array([node.importance for node in reading.source_nodes])
-        scores = propagation.average(links, importance, sparse.csr_array((len(triples), len(triples)))).tolist()
+        chosen = selection.best(chances(weights, utility.features(graph, reading, triples)).tolist(), top)
     else:
-        scores = propagation.accumulate(links).tolist()
-    best = sorted(range(len(triples)), key=lambda at: (-round(scores[at], 9), triples[at]))[:top]
+        unconnected = sparse.csr_array((len(triples), len(triples)))
+        chosen = selection.relative(selection.best(slides.relevance(method, reading, links, unconnected), top))
+    ids = graph.identities(term for at, _ in chosen for term in triples[at][::2] if as_iri(term) == term)
     return [
-        RankedFact(
-            *triples[at],
-            relative(scores[at], scores[best[0]]),
-            "candidates",
-            ["candidates"],
-            *labels[at],
-            sentence=phrasing.of_predicate(triples[at][1], labels[at][1]).sentence(labels[at][0], labels[at][2]),
-            spans=spans_of(reading, [node_of_iri(term) for term in triples[at][::2]]),
-            edges=edges_of(reading, links[:, [at]].toarray().ravel().tolist())
-            if explain and links is not None
-            else None,
+        placed(
+            RankedFact(
+                *triples[at],
+                rounded(score),
+                "candidates",
+                ["candidates"],
+                *labels[at],
+                _sentence(labels[at]),
+                [],
+                "triple",
+            ),
+            reading,
+            [ids[term] for term in triples[at][::2] if term in ids],
+            links[:, [at]] if explain and links is not None else None,
         )
-        for at in best
+        for at, score in chosen
     ]
+
+
+def _sentence(labels: Triple) -> str:
+    relation = relations.between(labels[1], Sort.UNKNOWN, Sort.UNKNOWN)
+    ends = [in_prose(label, qualified=True) for label in labels[::2]]
+    return relation.sentence(*(reversed(ends) if relation.is_inverse else ends))
 
 
 def _labels(triple: Triple) -> Triple:

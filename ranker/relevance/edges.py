@@ -1,72 +1,29 @@
-"""The edges between sd-nodes and bk-nodes."""
+"""The default method's edges between sd-nodes and bk-nodes: shared entities, and shared topic words."""
+
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from ranker.model.salience import Scene
+from kbox_lite.text.tokens import stem_set
+from ranker.candidates.statement import Statement
+from ranker.relevance.story import Story
 
-_VALUE_SALIENCE = 0.3  # of a date, a number or a phrase, against the likeliest entity that is not named
-_HITS = 0.5
-
-
-def by_hits(scene: Scene) -> sparse.csr_array:
-    """The slides' weights: the mean over a fact's ends of their WebJaccard with the sd-node's nearest entity."""
-    return sparse.csr_array(_nearness(scene) @ _ends(scene).T / 2)
+_ENTITY = 0.5  # the weight of a wholly salient entity, against that of the whole topic
 
 
-def among_facts(scene: Scene) -> sparse.csr_array:
-    """Facts that share an entity which the document does not name."""
-    ends = _ends(scene)[:, len(scene.reading.named) :]
-    shared = (ends @ ends.T / 2).tolil()
-    shared.setdiag(0)
-    return shared.tocsr()
+def by_story(story: Story, statements: Sequence[Statement]) -> sparse.csr_array:
+    """Each entity's and word's weight is shared among the sd-nodes that have it, so repeats add little."""
+    reading = story.reading
+    weights = story.theme | {node: _ENTITY * story.parts[node].salience for node in reading.named}
+    columns = {term: at for at, term in enumerate(weights)}
+    sources = incidence([stem_set(node.text) | node.entities for node in reading.source_nodes], columns)
+    targets = incidence([each.stems | story.entities_of(each) for each in statements], columns)
+    shares = np.array(list(weights.values())) / np.maximum(reading.importance @ sources, 1e-9)
+    return sparse.csr_array(sources @ sparse.diags_array(shares) @ targets.T)
 
 
-def by_salience(scene: Scene) -> sparse.csr_array:
-    """An sd-node leads to the facts of its entities, the more so where the fact's other end matters too.
-
-    Each entity's salience is shared among the sd-nodes that mention it, so repeats have diminishing returns.
-    """
-    mentions = _mentions(scene)
-    importance = np.array([node.importance for node in scene.reading.source_nodes])
-    named, salience = len(scene.reading.named), np.array([scene.salience[node] for node in scene.columns])
-    salience = np.append(salience, _VALUE_SALIENCE * salience[named:].max(initial=0.01))
-    shares = mentions @ sparse.diags_array(salience[:named] / (importance @ mentions))
-    near, far, fact = np.array(
-        [
-            (scene.columns[end], scene.columns.get(other, -1), at)
-            for at, candidate in enumerate(scene.candidates)
-            for end, other in (candidate.ends, candidate.ends[::-1])
-            if end in scene.reading.named
-        ]
-    ).T
-    closeness = np.where(far >= 0, scene.jaccard[near, far], 0)
-    weights = salience[far] * (1 + _HITS * np.sqrt(closeness))
-    return sparse.csr_array(shares @ sparse.csr_array((weights, (near, fact)), shape=(named, len(scene.candidates))))
-
-
-def _mentions(scene: Scene) -> sparse.csr_array:
-    nodes = scene.reading.source_nodes
-    cells = [(row, scene.columns[entity]) for row, node in enumerate(nodes) for entity in node.entities]
-    return _incidence(cells, (len(nodes), len(scene.reading.named)))
-
-
-def _ends(scene: Scene) -> sparse.csr_array:
-    cells = [
-        (row, scene.columns[end])
-        for row, each in enumerate(scene.candidates)
-        for end in each.ends
-        if end in scene.columns
-    ]
-    return _incidence(cells, (len(scene.candidates), len(scene.columns)))
-
-
-def _nearness(scene: Scene) -> np.ndarray:
-    jaccard = scene.jaccard.copy()
-    np.fill_diagonal(jaccard, 1)  # even where no passage has the name
-    rows = ([scene.columns[entity] for entity in node.entities] for node in scene.reading.source_nodes)
-    return np.array([jaccard[each].max(axis=0, initial=0) for each in rows])
-
-
-def _incidence(cells: list[tuple[int, int]], shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(cells)), tuple(np.array(cells, np.int64).reshape(-1, 2).T)), shape=shape)
+def incidence(rows: Sequence[Iterable[str]], columns: Mapping[str, int]) -> sparse.csr_array:
+    cells = [(at, columns[term]) for at, terms in enumerate(rows) for term in terms if term in columns]
+    places = tuple(np.array(cells, np.int64).reshape(-1, 2).T)
+    return sparse.csr_array((np.ones(len(cells)), places), shape=(len(rows), len(columns)))

@@ -5,11 +5,13 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+import numpy as np
+
 from kbox_lite.extraction import extract
 from kbox_lite.graph import Entity
+from kbox_lite.linking import Mention
 from kbox_lite.text.sentences import sentence_spans
 from kbox_lite.text.tokens import stem_set, stems
-from ranker.link import Mention
 
 
 class SourceNode(NamedTuple):
@@ -24,6 +26,7 @@ class Named(NamedTuple):
     entity: Entity
     mentions: list[Mention]
     sentences: frozenset[int]
+    is_concept: bool  # written in lower case, as `malaria` is
 
 
 class Reading:
@@ -38,14 +41,19 @@ class Reading:
         for mention in mentions:
             by_node[mention.node].append(mention)
         self.named = {
-            node: Named(each[0].entity, each, frozenset(bisect_right(starts, m.start) - 1 for m in each))
+            node: Named(
+                each[0].entity,
+                each,
+                frozenset(bisect_right(starts, mention.start) - 1 for mention in each),
+                any(text[mention.start : mention.end].islower() for mention in each),
+            )
             for node, each in by_node.items()
         }
-        self.nodes_by_iri = {iri: node for node, each in self.named.items() for iri in each.entity.iris}
         self.name_stems = frozenset(
             word for m in mentions for word in stem_set(f"{m.entity.label} {text[m.start : m.end]}")
         )
         self.source_nodes = _weighed(_source_nodes(text, mentions), starts)
+        self.importance = np.array([node.importance for node in self.source_nodes])
 
     def between(self, one: Mention, other: Mention) -> str:
         return self.text[min(one.end, other.end) : max(one.start, other.start)][:200]

@@ -1,6 +1,6 @@
 """WebJaccard, with a local search engine."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +27,3 @@ def web_jaccard(indexes: Sequence[HitIndex], rows: Sequence[str], columns: Seque
             either[at] += len(index.hits(phrase)) + counts - shared
     chance = sum(index.passages for index in indexes) / PASSAGES_PER_CHANCE_HIT
     return np.where(both > chance, both / np.maximum(either, 1), 0)
-
-
-def entity_pages(labels: Mapping[str, str], abstracts: Mapping[str, str], links: Iterable[tuple[str, str]]) -> HitIndex:
-    """Without a corpus, each entity around the document is a page: its name, its abstract and its facts."""
-    pages = {node: [label, abstracts[node]] for node, label in labels.items()}
-    for subject, value in links:
-        if subject in labels and value in labels:
-            pages[subject].append(labels[value])
-    return HitIndex.of(" ".join(parts) for parts in pages.values())

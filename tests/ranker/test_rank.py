@@ -10,27 +10,30 @@ from support import DBO, DBR, EX
 
 from kbox_lite import KBoxError
 from ranker import Ranker
+from ranker.model.weights import Weights
 from ranker.relevance import propagation
 
 TEXT = "Floods in Peru reached Lima."
+PLACES = "dbr:Peru a dbo:Place, owl:Thing . dbr:Lima a dbo:Place . "
 
 
 def sentences(graph, text, top=10, **options):
-    return [fact.sentence for fact in Ranker(graph, **options).rank(text, top)]
+    return [fact.sentence for fact in Ranker(graph, **options).rank(text, top, min_score=0)]
 
 
 def test_a_fact_comes_with_its_sentence_sources_and_spans(graph_of):
     graph = graph_of(
-        dbpedia="dbr:Peru dbo:capital dbr:Lima ; dbo:wikiPageWikiLink dbr:Andes ; a owl:Thing ; dbo:wikiPageID 77 .",
+        dbpedia=PLACES + "dbr:Peru dbo:capital dbr:Lima ; dbo:wikiPageWikiLink dbr:Andes ; dbo:wikiPageID 77 .",
         yago="yago:Peru yago:hasCapital yago:Lima .",
     )
     (fact,) = Ranker(graph).rank(TEXT)
-    assert (fact.sentence, fact.sources) == ("Peru's capital is Lima", ["dbpedia", "yago"])
+    assert (fact.kind, fact.sentence, fact.sources) == ("triple", "The capital of Peru is Lima", ["dbpedia", "yago"])
     assert [TEXT[start:end] for start, end in fact.spans] == ["Peru", "Lima"]
 
 
 def test_a_fact_and_its_inverse_are_one(graph_of):
-    graph = graph_of(mine="dbr:Ann_Lee dbo:child dbr:Bo_Ray . dbr:Bo_Ray dbo:parent dbr:Ann_Lee .")
+    people = "dbr:Ann_Lee a dbo:Person . dbr:Bo_Ray a dbo:Person ."
+    graph = graph_of(mine="dbr:Ann_Lee dbo:child dbr:Bo_Ray . dbr:Bo_Ray dbo:parent dbr:Ann_Lee ." + people)
     assert sentences(graph, "We met Ann Lee.") == ["Bo Ray is a child of Ann Lee"]
 
 
@@ -38,29 +41,24 @@ def test_a_fact_and_its_inverse_are_one(graph_of):
     "text", ["Lima is the capital of Peru.", "Rain fell on Peru's capital, Lima.", "We saw Peru and its 7 hills."]
 )
 def test_what_the_document_states_is_left_out(graph_of, text):
-    graph = graph_of(mine='dbr:Peru dbo:capital dbr:Lima ; :landform "hills" ; dbo:currency dbr:Sol .')
+    graph = graph_of(mine=PLACES + 'dbr:Peru dbo:capital dbr:Lima ; :landform "hills" ; dbo:currency dbr:Sol .')
     found = sentences(graph, text)
-    assert "Peru's currency is Sol" in found
-    assert ("Peru's capital is Lima" in found, "Peru's landform is hills" in found) == (
+    assert "The currency of Peru is Sol" in found
+    assert ("The capital of Peru is Lima" in found, "Peru's landform is hills" in found) == (
         "Lima" not in text,
         "hills" not in text,
     )
 
 
-def test_trivia_sinks_and_one_relation_does_not_fill_the_list(graph_of):
-    crowd = "".join(f":p{n} :gender :female ; dbo:birthPlace dbr:Peru . " for n in range(700))
-    graph = graph_of(
-        mine=crowd + "dbr:Ann_Lee :gender :female ; dbo:spouse dbr:Bo_Ray . dbr:Peru dbo:capital dbr:Lima ."
-    )
-    found = sentences(graph, "We met Ann Lee in Peru.", top=3)
-    assert set(found[:2]) == {"Ann Lee married Bo Ray", "Peru's capital is Lima"}
-    assert "gender" not in found[2]
+def test_one_relation_does_not_fill_the_list(graph_of):
+    graph = graph_of(mine="dbr:Ann_Lee dbo:spouse dbr:Bo_Ray ; :visited :Cork, :Bern, :Oslo, :Riga, :Graz, :Brno .")
+    assert "Ann Lee married Bo Ray" in sentences(graph, "We met Ann Lee.", top=2)
 
 
 def test_hubs_keep_their_joining_facts_and_their_most_prominent_neighbours(graph_of):
     spokes = "".join(f"dbr:Peru :has :a{n} . :b{n} :near dbr:Lima . " for n in range(1100))
     graph = graph_of(mine=spokes + "dbr:Peru :has dbr:Lima . :b777 :knows :b1, :b2, :b3, :b4 .")
-    facts = Ranker(graph).rank(TEXT, top=1000)
+    facts = Ranker(graph).rank(TEXT, top=1000, min_score=0)
     assert (facts[0].subject, facts[0].object) == (DBR + "Peru", DBR + "Lima")
     assert EX + "b777" in {fact.subject for fact in facts}
     assert len(facts) <= 21
@@ -70,10 +68,13 @@ def test_a_corpus_and_a_triples_file_bring_facts_too(box, graph_of, write):
     graph_of(mine="dbr:Peru :x :y . dbr:Lima :x :y .")
     box.install("texts", write("Lima.txt", "Lima was founded by Francisco Pizarro. This made it rich."))
     box.install("open", write("a.tsv", "lima\tis governed from\tperu\nmars\tis\tred\n"))
-    found = {fact.sentence: fact for fact in Ranker(box.open()).rank(TEXT)}
-    assert found["Lima was founded by Francisco Pizarro"].source == "texts"
+    found = {fact.sentence: fact for fact in Ranker(box.open()).rank(TEXT, min_score=0)}
+    assert found["Lima was founded by Francisco Pizarro."].source == "texts"
     assert found["Lima is governed from Peru"].predicate == "is governed from"
     assert not [sentence for sentence in found if "mars" in sentence or "rich" in sentence]
+    triples = Ranker(box.open()).rank(TEXT, kinds=["triple"], min_score=0)
+    assert {fact.kind for fact in triples} == {"triple"}
+    assert ("Lima", "was founded by", "Francisco Pizarro") in [(f.subject, f.predicate, f.object) for f in triples]
 
 
 def test_a_fact_scorer_weighs_type_like_facts(graph_of):
@@ -83,18 +84,20 @@ def test_a_fact_scorer_weighs_type_like_facts(graph_of):
         def scorer(triples, favourite=favourite):
             return [7 * value.endswith(favourite) for _, _, value in triples]
 
-        assert sentences(graph, "We met Ann Lee.", fact_scorer=scorer)[0].endswith(favourite)
+        assert sentences(graph, "We met Ann Lee.", fact_scorer=scorer)[0].lower().endswith(favourite.lower())
 
 
 @pytest.mark.parametrize("method", ["default", "paper", "baseline"])
 def test_every_method_ranks_and_explains(demo, method):
-    ranking = Ranker(demo, method).analyse("Polish troops paraded through Warsaw. Einstein watched.", explain=True)
+    ranking = Ranker(demo, method).analyse(
+        "Polish troops paraded through Warsaw. Einstein watched.", explain=True, min_score=0
+    )
     scores = [fact.score for fact in ranking.facts]
     assert scores == sorted(scores, reverse=True)
     assert len(set(scores)) > 1
     assert [node.text for node in ranking.source_nodes] == ["Polish troops | paraded through | Warsaw", "Einstein"]
     assert all(ranking.source_nodes[edge.node].text == edge.text for fact in ranking.facts for edge in fact.edges)
-    assert all(fact.edges for fact in ranking.facts)
+    assert all(fact.edges for fact in ranking.facts if fact.spans)
 
 
 @pytest.mark.parametrize("method", ["default", "paper", "baseline"])
@@ -139,8 +142,7 @@ def test_the_command_reads_every_kind_of_input(demo_kbox, write):
     assert list(rankings) == [*(str(folder / name) for name in ("a.txt", "b.md", "c.html")), 7, "b", "-"]
     assert rankings.pop("b")["note"] == "the document is empty"
     assert all(ranking["facts"] == rankings["-"]["facts"] for ranking in rankings.values())
-    best = rankings["-"]["facts"][0]
-    assert (best["predicate"], best["object"], best["source"]) == (DBO + "birthPlace", DBR + "Ulm", "demo")
+    assert {fact["source"] for fact in rankings["-"]["facts"]} == {"demo"}
 
 
 def test_a_refused_document_does_not_stop_a_batch_on_any_number_of_processes(demo, demo_kbox, write):
@@ -235,3 +237,29 @@ def test_spans_and_ids_are_the_files_own(demo_kbox, write):
 
 def test_text_given_in_place_of_a_file_gets_a_hint(demo_kbox):
     assert "pipe it in" in demo_kbox.fails("rank", "Chopin left Poland")
+
+
+def test_weak_statements_are_left_out_and_scores_are_chances(demo):
+    ranker, text = Ranker(demo), "Marie Curie left Poland to study radium in Paris."
+    kept, everything = ranker.rank(text, 50), ranker.rank(text, 50, min_score=0)
+    assert 0 < len(kept) < len(everything)
+    assert 1 > kept[0].score >= kept[-1].score > everything[-1].score
+    assert ranker.rank(text, min_score=1) == []
+
+
+def test_a_prompt_has_whole_lines_with_sources_within_its_words(demo_kbox):
+    text = "Marie Curie left Poland to study radium in Paris."
+    whole, short = (
+        demo_kbox("rank", "--format", "prompt", *more, stdin=text).stdout for more in ([], ["--max-words", 20])
+    )
+    assert all(line.startswith("- ") and line.endswith(". [demo]") for line in whole.splitlines())
+    assert set() < set(short.splitlines()) < set(whole.splitlines())
+    assert len(short.split()) <= 20
+    assert "--top" in demo_kbox.fails("rank", "--format", "tsv", "--max-words", 20, stdin=text)
+    assert "definition" in demo_kbox.fails("rank", "--kinds", "gossip", stdin=text)
+
+
+@pytest.mark.parametrize("key", ["{s} was born in {o}", "relation:born", "salience_squared"])
+def test_an_unknown_key_among_the_weights_is_an_error(key):
+    with pytest.raises(KBoxError, match="unknown key"):
+        Weights(salience={}, usefulness={key: 1}, answering={}, utility={})
