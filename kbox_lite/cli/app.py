@@ -40,6 +40,7 @@ _COMMANDS = {
     "extract": "rank.extract",
     "link": "link.link",
     "rank": "rank.rank",
+    "connect": "connect.connect",
     "evaluate": "evaluate.commands",
     "serve": "serve.serve",
     "mcp": "mcp.mcp",
