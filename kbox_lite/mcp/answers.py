@@ -10,7 +10,7 @@ from kbox_lite.text.tokens import name_key
 
 MAX_CHARACTERS = 12_000
 MAX_TEXT = 400  # characters of one sentence or value
-_NOTICE_CHARACTERS = 300
+_NOTICE_CHARACTERS = 40  # beside the advice
 
 
 class Tool(Operation[str], extra="forbid"):
@@ -23,7 +23,7 @@ class Tool(Operation[str], extra="forbid"):
 def listing(head: Iterable[str], items: Sequence[str], limit: int, more: str, room: int = MAX_CHARACTERS) -> str:
     """The first `limit` items, or as many as fit. `more` says how to get the rest, and may use `{shown}`."""
     lines = [shortened(line, room // 6) for line in head]
-    room -= sum(len(line) + 1 for line in lines) + _NOTICE_CHARACTERS
+    room -= sum(len(line) + 1 for line in lines) + len(more) + _NOTICE_CHARACTERS
     shown = 0
     for item in items[:limit]:
         if shown and len(item) >= room:

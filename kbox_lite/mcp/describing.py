@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -11,17 +12,24 @@ from kbox_lite.indexes.links import HUB_INCOMING
 from kbox_lite.mcp.answers import MAX_CHARACTERS, MAX_TEXT, Tool, listing, named, one_line, quoted, some
 from kbox_lite.mcp.entities import with_twins
 from kbox_lite.rdf.spelling import shortened, spelled_literal
-from kbox_lite.rdf.terms import as_iri, is_english, term_words
+from kbox_lite.rdf.terms import PREFIXES, as_iri, is_english, term_words
 from kbox_lite.rdf.vocabulary import PLUMBING_ROLES, Role
 from kbox_lite.service.models import Models
 from kbox_lite.service.operations import Text
 from kbox_lite.text.tokens import stem_set
 
 _VALUES, _SUBJECTS, _CHOSEN_VALUES = 8, 4, 100  # for each predicate
-_INCOMING_PREDICATES = 12
+_PREDICATES, _INCOMING_PREDICATES, _LISTED_PREDICATES = 35, 12, 25
 _ABSTRACT_CHARACTERS = 800
 _SAMPLED = "[Cut to a sample, since it has so many links: `sparql` lists and counts them.]"
+_FRACTIONS = {PREFIXES["xsd"] + name for name in ("decimal", "double", "float")}
 _LEAST_SHARE = 0.01  # of a name's uses, for a namesake to be worth a mention
+
+
+class _Line(NamedTuple):
+    predicate: str
+    values: str
+    source: str
 
 
 class Describe(Tool):
@@ -49,11 +57,10 @@ class Describe(Tool):
             if self.predicate:
                 return "\n".join([*head, f"It has no predicate like {quoted(self.predicate)}: call again without one."])
             return "\n".join([*head, "The graphs have no facts of it. `background` also reads the texts."])
-        more = "name a `predicate`"
-        parts = [listing(head, outgoing, len(outgoing), more, MAX_CHARACTERS * 2 // 3)]
+        parts = [_section(head, outgoing, _PREDICATES, MAX_CHARACTERS * 2 // 3)]
         if incoming or is_hub:
             title = ["## What points to it (^p lists the subjects that have it as their p)", *[_SAMPLED] * is_hub]
-            parts.append(listing(title, incoming, _INCOMING_PREDICATES, more, MAX_CHARACTERS // 3 - 1))
+            parts.append(_section(title, incoming, _INCOMING_PREDICATES, MAX_CHARACTERS // 3 - 1))
         return "\n".join(parts)
 
     def _namesakes(self, graph: Graph, description: Description) -> list[str]:
@@ -62,19 +69,26 @@ class Describe(Tool):
         names = [named(entity.id, entity.label) for entity in others]
         return [f"Others of that name: {', '.join(names[:3])}{' (`lookup` has more)' * (len(names) > 3)}"] * bool(names)
 
-    def _outgoing(self, graph: Graph, facts: Iterable[Statement]) -> list[str]:
+    def _outgoing(self, graph: Graph, facts: Iterable[Statement]) -> list[_Line]:
+        def order(stated: list[Statement]) -> tuple[object, ...]:
+            """DBpedia's raw infobox properties can be hundreds, mostly of weather and layout."""
+            predicate, is_literal = stated[0].predicate, all(fact.datatype for fact in stated)
+            is_type, is_raw = graph.vocabulary.role(predicate) is Role.TYPE, predicate.startswith(PREFIXES["dbp"])
+            return not is_type, is_raw, is_literal, -graph.predicate_counts[predicate]
+
         hidden = set(graph.vocabulary.predicates(Role.LABEL, Role.ABSTRACT, *PLUMBING_ROLES))
         grouped = defaultdict(list)
         for fact in facts:
             if self._is_wanted(fact.predicate, fact.predicate_label, hidden) and (self.predicate or not fact.entailed):
-                grouped[named(fact.predicate, fact.predicate_label), fact.source].append(fact)
+                grouped[fact.predicate, fact.source].append(fact)
         lines = []
-        for (predicate, source), stated in grouped.items():
+        for stated in sorted(grouped.values(), key=order):
             readable = stated if self.predicate else [fact for fact in stated if is_english(fact.language)] or stated
-            lines.append(f"- {predicate}: {self._values(map(_value, readable), _VALUES)} [{source}]")
+            first, values = stated[0], self._values(map(_value, readable), _VALUES)
+            lines.append(_Line(named(first.predicate, first.predicate_label), values, first.source))
         return lines
 
-    def _incoming(self, graph: Graph, iris: Iterable[str], is_sample: bool) -> list[str]:
+    def _incoming(self, graph: Graph, iris: Iterable[str], is_sample: bool) -> list[_Line]:
         hidden = set(graph.vocabulary.predicates(*PLUMBING_ROLES))
         grouped = defaultdict(list)
         for fact in graph.plain(graph.neighbourhoods(iris, incoming=True)):
@@ -87,13 +101,13 @@ class Describe(Tool):
         for (predicate, source), subjects in sorted(wanted.items(), key=lambda item: (-len(item[1]), item[0])):
             subjects.sort(key=lambda subject: (-sum(degrees[subject]), subject))
             values = self._values((named(subject, labels[subject]) for subject in subjects), _SUBJECTS, is_sample)
-            lines.append(f"- ^{named(predicate, terms[predicate])}: {values} [{source}]")
+            lines.append(_Line(f"^{named(predicate, terms[predicate])}", values, source))
         return lines
 
     def _is_wanted(self, predicate: str, label: str, hidden: set[str]) -> bool:
         if not self.predicate:
             return predicate not in hidden
-        if iri := as_iri(self.predicate.strip()):
+        if iri := as_iri(self.predicate.strip().removeprefix("^")):
             return iri == predicate
         return stem_set(term_words(self.predicate)) <= stem_set(label) | stem_set(term_words(predicate))
 
@@ -105,6 +119,12 @@ class Describe(Tool):
         return ", ".join([*distinct[:fitting], "…"]) if is_sample else some(distinct, fitting)
 
 
+def _section(head: list[str], lines: list[_Line], limit: int, room: int) -> str:
+    rest = some([line.predicate for line in lines[limit:]], _LISTED_PREDICATES)
+    more = "name a `predicate`" + f", such as {one_line(rest, room // 8)}" * bool(rest)
+    return listing(head, [f"- {each.predicate}: {each.values} [{each.source}]" for each in lines], limit, more, room)
+
+
 def _value(fact: Statement) -> str:
     period = " ".join(f"{word} {date}" for word, date in (("from", fact.start), ("until", fact.end)) if date)
     details = (f"{detail.predicate_label}: {detail.object_label}" for detail in fact.details[:4])
@@ -113,6 +133,8 @@ def _value(fact: Statement) -> str:
 
 
 def _term(fact: Statement) -> str:
+    if fact.unit or fact.datatype in _FRACTIONS:
+        return one_line(fact.object)
     if fact.datatype:
         return spelled_literal(shortened(fact.object, MAX_TEXT), fact.datatype, fact.language)
     return one_line(fact.object) if fact.object.startswith(("_:", "<<")) else named(fact.object, fact.object_label)

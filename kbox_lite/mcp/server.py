@@ -24,7 +24,9 @@ TOOLS: dict[str, type[Tool]] = {
     "link": entities.Link,
     "describe": describing.Describe,
     "background": weighing.Background,
+    "connect": weighing.ConnectTool,
     "score": weighing.ScoreTool,
+    "top": weighing.TopTool,
     "schema": querying.SchemaTool,
     "sparql": querying.Sparql,
 }

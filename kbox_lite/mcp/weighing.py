@@ -1,15 +1,19 @@
 """The tools that weigh facts: which of them matter to a text, and how much one holds of its subject."""
 
+from msgspec.structs import replace
 from pydantic import Field
 
 from kbox_lite.errors import NotFoundError
 from kbox_lite.mcp.answers import Tool, listing, named, one_line, quoted, some
+from kbox_lite.mcp.entities import glosses_of
 from kbox_lite.service.models import Models
-from kbox_lite.service.operations import Names, Rank, ScoreSubject, Text
+from kbox_lite.service.operations import Connect, Names, Rank, ScoreSubject, Text, Top
 from ranker import RankedFact
+from ranker.prompt import as_prompt
 from scorers import Score
 
 _SCALE = "from 0 (not at all) to 7 (what it is known as)"
+_PREDICATES = "'profession', 'nationality', 'type', or a predicate's name, such as 'genre'"
 _EVIDENCE_CHARACTERS = 200
 
 
@@ -34,8 +38,25 @@ class Background(Tool):
         return listing(head, list(map(_statement, ranking.facts)), self.limit, "raise `limit` for weaker ones")
 
 
+class ConnectTool(Tool):
+    """How two entities are related: the most telling paths of up to three facts between them, in words, each with the
+    entities that it passes through.
+    """
+
+    title = "Connect two entities"
+
+    first: Text = Field(description="A name or an IRI")
+    second: Text = Field(description="A name or an IRI")
+    limit: int = Field(5, ge=1, le=30)
+
+    def run(self, models: Models) -> str:
+        paths = Connect(first=self.first, second=self.second, top=self.limit + 1).run(models)
+        nothing = "No path of up to three facts joins them. `background` with both names also reads the texts."
+        return listing([], list(map(_statement, paths)), self.limit, "raise `limit` for weaker ones") or nothing
+
+
 def _statement(fact: RankedFact) -> str:
-    return f"- {one_line(fact.sentence)} [{fact.source}]"
+    return as_prompt([replace(fact, sentence=one_line(fact.sentence))]).rstrip()
 
 
 class ScoreTool(Tool):
@@ -46,7 +67,7 @@ class ScoreTool(Tool):
     title = "Score an entity's professions, nationalities or types"
 
     entity: Text = Field(description="A name or an IRI")
-    predicate: Text = Field("profession", description="'profession', 'nationality', 'type', or a predicate's name")
+    predicate: Text = Field("profession", description=_PREDICATES)
     values: Names = Field([], max_length=30, description="Such as ['Physicist', 'Philosopher']")
 
     def run(self, models: Models) -> str:
@@ -62,6 +83,31 @@ class ScoreTool(Tool):
         lines = [f"- {one_line(each.value)}: {each.score}{_grounds(each)}" for each in scores]
         head = [f"{subject}, {one_line(self.predicate)}, {_SCALE}:"]
         return listing(head, lines, max(len(self.values), 10), "name others in `values`")
+
+
+class TopTool(Tool):
+    """The best-known entities of a profession, nationality or type, or of several at once, best first: 'physicists',
+    'Spanish painters'. It weighs all the sources, so it finds more than a query does. To count, use `sparql`.
+    """
+
+    title = "List the top entities of a kind"
+
+    values: Names = Field(min_length=1, max_length=10, description="All must hold: ['Painter', 'nationality=Spain']")
+    predicate: Text = Field("profession", description=f"Of the values that name none: {_PREDICATES}")
+    limit: int = Field(10, ge=1, le=100)
+    offset: int = Field(0, ge=0)
+
+    def run(self, models: Models) -> str:
+        found = Top(value=self.values, predicate=self.predicate, limit=self.limit + 1, offset=self.offset).run(models)
+        if not found:
+            return "No more." if self.offset else "Nothing is all of those. Try fewer values, or wider ones."
+        entities = models.graph.entities(each.entity for each in found if each.entity)
+        glosses, lines = glosses_of(models.graph, entities.values()), []
+        for place, each in enumerate(found, self.offset + 1):
+            name = named(each.entity, each.subject) if each.entity else quoted(each.subject)
+            lines.append(f"{place}. {name} {each.score}{glosses[entities[each.entity]] if each.entity else ''}")
+        head = [f"{one_line(found[0].value)}, by prominence and by a score {_SCALE}:"]
+        return listing(head, lines, self.limit, "add {shown} to `offset` for the next")
 
 
 def _grounds(score: Score) -> str:

@@ -22,9 +22,11 @@ from kbox_lite.service.service import Service
 
 _ROUTES: list[tuple[str, str, type[Operation[Any]]]] = [
     ("POST", "rank", operations.Rank),
+    ("GET", "connect", operations.Connect),
     ("POST", "link", operations.Link),
     ("POST", "score", operations.ScoreTriples),
     ("GET", "score", operations.ScoreSubject),
+    ("GET", "top", operations.Top),
     ("GET", "lookup", operations.Lookup),
     ("GET", "search", operations.Search),
     ("GET", "schema", operations.Summarise),

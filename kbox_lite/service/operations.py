@@ -18,8 +18,9 @@ from kbox_lite.linking.results import LinkedEntity
 from kbox_lite.rdf.terms import as_iri
 from kbox_lite.service.models import Models
 from kbox_lite.storage.manifest import STORE_KINDS, Kind
-from ranker import Ranking
-from scorers import Score
+from ranker import KINDS, RankedFact, Ranking
+from ranker.candidates.statement import Kind as FactKind
+from scorers import Score, TopScore
 
 MAX_TRIPLES = 10_000
 _MAX_CHARACTERS = 2 << 20
@@ -54,9 +55,22 @@ class Rank(Operation[Ranking], extra="forbid"):
     method: Literal["default", "paper", "baseline"] = "default"
     candidates: list[tuple[str, str, str]] | None = None
     explain: bool = False
+    kinds: list[FactKind] = Field(default=list(KINDS), min_length=1, max_length=10)
+    min_score: float | None = Field(default=None, ge=0, le=1)
 
     def run(self, models: Models) -> Ranking:
-        return models.ranker(self.method).analyse(self.text, self.top, candidates=self.candidates, explain=self.explain)
+        return models.ranker(self.method).analyse(**self.model_dump(exclude={"kb", "method"}))
+
+
+class Connect(Operation[list[RankedFact]]):
+    """The most telling paths between two entities."""
+
+    first: Text
+    second: Text
+    top: int = Field(5, ge=1, le=100)
+
+    def run(self, models: Models) -> list[RankedFact]:
+        return models.ranker("default").connect(self.first, self.second, self.top)
 
 
 class _Scoring(Operation[list[Score]]):
@@ -86,6 +100,20 @@ class ScoreSubject(_Scoring):
         if self.value:
             return scorer.score([(self.subject, self.predicate, each) for each in self.value], explain=self.explain)
         return scorer.rank(self.subject, self.predicate, explain=self.explain)
+
+
+class Top(Operation[list[TopScore]]):
+    """The entities that are most all of the values, by score and prominence."""
+
+    value: list[Text] = Field(min_length=1, max_length=20, description="One may name its predicate: nationality=France")
+    predicate: Text = "profession"
+    limit: int = Field(20, ge=1, le=1000)
+    offset: int = Field(0, ge=0)
+    explain: bool = False
+
+    def run(self, models: Models) -> list[TopScore]:
+        scorer = models.scorer("default", objective="closest")
+        return scorer.top(self.value, self.predicate, self.limit, offset=self.offset, explain=self.explain)
 
 
 class Lookup(Operation[list[Match]]):

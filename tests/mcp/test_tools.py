@@ -37,7 +37,7 @@ def ask(tmp_path_factory):
 
 def test_the_tools_are_read_only_and_the_datasets_are_named(ask):
     tools = ask.tools()
-    assert set(tools) == {"lookup", "search", "link", "describe", "background", "score", "schema", "sparql"}
+    assert " ".join(tools) == "lookup search link describe background connect score top schema sparql"
     assert all(tool.annotations.read_only_hint and tool.description for tool in tools.values())
     assert "demo, shop" in tools["sparql"].input_schema["properties"]["kb"]["description"]
     assert "- shop (rdf" in ask.client.instructions
@@ -82,7 +82,8 @@ def test_describe_shows_both_directions_with_labels(ask):
 def test_a_hub_is_cut_and_says_so(ask):
     answer = ask("describe", entity="Depot")
     assert len(answer) <= MAX_CHARACTERS
-    assert "name a `predicate`" in answer
+    assert "name a `predicate`, such as" in answer
+    assert answer.index("/stocks") < answer.index("/note")
     assert "[Cut to a sample" in answer
     stocks = ask("describe", entity="Depot", predicate="stocks")
     assert stocks.count("/item") + int(re.search(r"and (\d+) more", stocks)[1]) == 500
@@ -96,10 +97,23 @@ def test_background_gives_sentences_with_their_sources(ask):
     assert "`search`" in ask("background", text="qqqq")
 
 
+def test_connect_tells_a_path_or_says_that_there_is_none(ask):
+    assert "Harbour Works" in ask("connect", first="Tide Lamp", second=f"<{EX}p2>")
+    assert "No path" in ask("connect", first="Tide Lamp", second="Ulm")
+
+
 def test_score_finds_values_or_takes_them(ask):
     assert re.search(r"\n- Physicist: [67]", ask("score", entity="Albert Einstein"))
     scores = re.findall(r"- (\w+): (\d)", ask("score", entity="Lord Byron", values=["Poet", "Chemist"]))
     assert int(dict(scores)["Poet"]) > int(dict(scores)["Chemist"])
+
+
+def test_top_is_read_in_pages(ask):
+    _, first, second, cut = ask("top", values="physicists", limit=2).splitlines()
+    assert re.fullmatch(r'1\. dbr:\w+ [5-7] ".*physicist.*"', first)
+    assert cut == "[Cut after 2: add 2 to `offset` for the next.]"
+    assert ask("top", values=["Physicist"], offset=1).splitlines()[1] == second
+    assert "dbr:Marie_Curie" in ask("top", values=["Physicist", "nationality=Poland"])
 
 
 @pytest.mark.parametrize("arguments", [{}, {"of": "lamps"}, {"text": "birth"}, {"of": "dbo:Person"}], ids=str)
@@ -152,6 +166,8 @@ def test_a_guessed_term_is_pointed_out(ask):
         ("describe", {"entity": "Marie Curei"}, "did you mean 'Marie Curie'"),
         ("describe", {"entity": "qqqq"}, "lookup"),
         ("score", {"entity": "Qqqq", "values": ["Poet"]}, "lookup"),
+        ("top", {"values": ["Physicsit"]}, "hysicist"),
+        ("connect", {"first": "Ulm", "second": "Qqqq"}, "lookup"),
         ("lookup", {"text": "Ulm"}, "The arguments of lookup are name, limit, kb"),
         ("lookup", {"name": "Ulm", "limit": 10**6}, "less than or equal to 50"),
         ("lookup", {"name": "Ulm", "kb": "absent"}, "choose among demo"),

@@ -35,6 +35,10 @@ def test_the_api_answers_as_the_commands_do(service, demo_kbox):
     assert service.get("/api/lookup", params={"text": "zurich"}).json() == command("lookup", "zurich")
     assert service.get("/api/search", params={"text": "Polish composer"}).json() == command("search", "Polish composer")
     assert service.post("/api/link", json={"text": text}).json() == command("link", stdin=text)[0]["entities"]
+    top = service.get("/api/top?value=Physicist&value=nationality=Germany&limit=2&kb=demo").json()
+    assert top == command("top", "Physicist", "nationality=Germany", "--limit", 2) != []
+    paths = service.get("/api/connect?first=Einstein&second=Germany&kb=demo").json()
+    assert paths == command("connect", "Einstein", "Germany") != []
     profile = service.get("/api/describe", params={"entity": "Ulm"}).json()
     knowledge = {fact["predicate"] for fact in profile["facts"] if fact.pop("is_knowledge")}
     assert (knowledge, profile.pop("is_person"), "city" in profile.pop("abstract")) == ({DBO + "country"}, False, True)
@@ -80,6 +84,14 @@ def test_the_service_tells_its_time_limit_and_when_it_started(service):
 def test_a_browser_checks_the_pages_files_each_time(service):
     headers = service.get("/main.js").headers
     assert (headers["Cache-Control"], headers["Content-Type"]) == ("no-cache", "text/javascript; charset=utf-8")
+
+
+def test_a_ranking_keeps_to_the_kinds_and_the_least_score(service):
+    def facts(**options):
+        return service.post("/api/rank", json={"text": "Marie Curie left Warsaw.", **options}).json()["facts"]
+
+    assert {fact["kind"] for fact in facts(kinds=["definition"], min_score=0)} == {"definition"}
+    assert facts(min_score=1) == []
 
 
 def test_one_subject_takes_several_values(service):
