@@ -1,26 +1,31 @@
 """Fits the linker's weights to judged documents, and cross-validates them by document.
 
-python benchmarks/linking_fit.py DOCUMENTS.jsonl [--kb A,B] [--write] [--run HELD_OUT.jsonl]
+python benchmarks/linking_fit.py DOCUMENTS.jsonl [--kb A,B] [--write] [--run HELD_OUT.jsonl] [--empty-labels 1000000]
 """
 
 import argparse
 import json
 import random
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import msgspec
 
 from kbox_lite import KBox
+from kbox_lite.extraction.tagger import everyday_words
 from kbox_lite.linking.features import Context
 from kbox_lite.linking.judgements import Judged, measure, read_judged
 from kbox_lite.linking.linker import THRESHOLD, Linker, softmax
 from kbox_lite.linking.model import SHIPPED, Model
 from kbox_lite.linking.options import Question
 from kbox_lite.linking.spotting import Case
+from kbox_lite.rdf.terms import PREFIXES, phrase_iri
 from kbox_lite.system import logistic
 from kbox_lite.text.sentences import sentence_spans
+from kbox_lite.text.tokens import WORD
 
 FOLDS = 10
 SENTENCE_IMPORTANCE = 0.3
@@ -44,7 +49,7 @@ class Read(NamedTuple):
 def truth(document, span, iri):
     """A right link on a scrap of a mention teaches nothing. Nor does a concept that the judges passed over."""
     verdict, under = document.verdict(iri, span.start, span.end), document.under(span.start, span.end)
-    if span.case is Case.LOWER:
+    if span.case is Case.LOWER or (span.surface.islower() and not under):
         return verdict if any(each.span == (span.start, span.end) for each in under) else None
     if verdict and (span.before or span.after):
         return any(each.required and each.means(iri) for each in under)
@@ -52,14 +57,16 @@ def truth(document, span, iri):
 
 
 def sentences(document):
-    """Each judged sentence as a document of its own, since users also link headlines and questions."""
+    """Each judged sentence as a document of its own, and half of them in lower case too: users also link questions."""
     for start, end in sentence_spans(document.text):
         if document.covers(start, end) and (start, end) != (0, len(document.text)):
             inside = (each for each in document.mentions if start <= each.span[0] and each.span[1] <= end)
             moved = [
                 msgspec.structs.replace(each, span=(each.span[0] - start, each.span[1] - start)) for each in inside
             ]
-            yield Judged(document.id, document.text[start:end], moved)
+            yield Judged(document.id, text := document.text[start:end], moved)
+            if start % 2 and len(text.lower()) == len(text):
+                yield Judged(document.id, text.lower(), moved)
 
 
 def read(graph, linker, document):
@@ -141,15 +148,42 @@ def calibration(judged, found):
     )
 
 
+@contextmanager
+def empty_labels(judged, count):
+    """A graph of labels without facts, as a full dump has: the documents' own phrases, and pairs of ordinary words."""
+    chance, ordinary = random.Random(0), sorted(everyday_words())
+    texts = [WORD.findall(document.text) for document in judged]
+    phrases = {" ".join(text[at : at + size]) for text in texts for at in range(len(text)) for size in (1, 2, 3)}
+    labels = {phrase.title() for phrase in (*phrases, *ordinary)}
+    while len(labels) < count:
+        labels.add(" ".join(chance.sample(ordinary, 2)).capitalize())
+    with TemporaryDirectory() as folder:
+        lines = (f'<{phrase_iri(PREFIXES["dbr"], each)}> <{PREFIXES["rdfs"]}label> "{each}"@en .\n' for each in labels)
+        (dump := Path(folder, "labels.nt")).write_text("".join(lines), "utf-8")
+        dataset = KBox().install("empty-labels", dump)
+    try:
+        yield dataset.name
+    finally:
+        KBox().remove(dataset.name)
+
+
+def as_shipped(judged, names):
+    with KBox().open(*names) as graph:
+        linker = Linker(graph)
+        return measure(judged, links({str(each.id): linker.link(each.text) for each in judged}))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents")
     parser.add_argument("--kb", default="")
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     parser.add_argument("--run", type=Path, help="write the held-out links here, as `kbox link` would")
+    parser.add_argument("--empty-labels", type=int, help="also measure what so many labels without facts cost")
     arguments = parser.parse_args()
     judged = read_judged(arguments.documents)
-    with KBox().open(*filter(None, arguments.kb.split(","))) as graph:
+    names = list(filter(None, arguments.kb.split(",")))
+    with KBox().open(*names) as graph:
         linker = Linker(graph)
         documents = [read(graph, linker, document) for document in judged]
         found = held_out(linker, documents)
@@ -163,6 +197,10 @@ def main():
             arguments.run.write_text("".join(json.dumps(row) + "\n" for row in rows))
         if arguments.write:
             SHIPPED.write_bytes(msgspec.json.format(msgspec.json.encode(fit(documents))) + b"\n")
+    if arguments.empty_labels:
+        print("as shipped:", as_shipped(judged, names))
+        with empty_labels(judged, arguments.empty_labels) as added:
+            print("with empty labels:", as_shipped(judged, names and [added, *names]))
 
 
 if __name__ == "__main__":

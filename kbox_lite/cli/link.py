@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kbox_lite.batch.links import Linked
 
 LeastOption = Annotated[
-    float | None, typer.Option("--min-confidence", min=0, max=1, help="Leave out what is less sure. Default: 0.4.")
+    float | None, typer.Option("--min-confidence", min=0, max=1, help="Leave out what is less sure. Default: 0.45.")
 ]
 
 

@@ -14,12 +14,13 @@ from kbox_lite.graph.reader import Reader
 from kbox_lite.graph.search import Hit, search
 from kbox_lite.indexes.hits import HITS
 from kbox_lite.indexes.open_triples import OpenFact
+from kbox_lite.indexes.profiles import Sort
 from kbox_lite.linking import meanings
 from kbox_lite.linking.candidates import Candidates
 from kbox_lite.linking.countries import Countries
 from kbox_lite.linking.identity import Entity
 from kbox_lite.linking.meanings import Meaning
-from kbox_lite.linking.profiles import is_person
+from kbox_lite.linking.profiles import sort_of
 from kbox_lite.rdf.terms import Fact, as_iri, title
 from kbox_lite.rdf.vocabulary import PLUMBING_ROLES, Role
 from kbox_lite.sparql import engine
@@ -164,7 +165,7 @@ class Graph(Reader):
 
     def is_person(self, entity: Entity) -> bool:
         thing = self._identities.at(entity.id)
-        return thing is not None and is_person(self._identities, thing)
+        return thing is not None and sort_of(self._identities, thing) is Sort.PERSON
 
     def plain_facts(self, subjects: Iterable[str], predicates: Iterable[str] | None = None) -> list[Fact]:
         """As `facts`, but read through helper nodes. Of plumbing, only what is asked for by its predicate."""

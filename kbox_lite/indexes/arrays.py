@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
+from math import isqrt
 from pathlib import Path
 
 from kbox_lite.errors import KBoxError
@@ -74,10 +75,15 @@ class Keyed:
 
     def __init__(self, arrays: Arrays, name: str) -> None:
         self._digests, self._items = arrays[f"{name}-digests"], arrays[name]
+        self._reach = 3 * isqrt(len(self._items))
 
     def find(self, key: int, most: int) -> list[int]:
         digests = self._digests
-        start = bisect_left(digests, key)
+        guess = key * len(digests) >> 64  # digests are spread evenly, so few pages of the file need touching
+        low, high = max(guess - self._reach, 0), min(guess + self._reach, len(digests))
+        start = bisect_left(digests, key, low, high)
+        if start in (low, high):
+            start = bisect_left(digests, key)
         if start == len(digests) or digests[start] != key:
             return []
         return self._items[start : bisect_left(digests, key + 1, start, min(start + most, len(digests)))].tolist()

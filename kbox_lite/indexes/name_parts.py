@@ -3,7 +3,7 @@
 from kbox_lite.indexes.cache import Index, Site
 from kbox_lite.indexes.entities import ENTITIES, Trait
 from kbox_lite.indexes.names import NAMES, USE_SQL, Names, write_names
-from kbox_lite.indexes.profiles import PROFILES
+from kbox_lite.indexes.profiles import PROFILES, Sort
 from kbox_lite.rdf.names import NameKind
 from kbox_lite.storage.manifest import Kind
 
@@ -14,8 +14,8 @@ def _build(site: Site) -> None:
     bench = site.bench
     bench.stage(
         "wholes",
-        f"""SELECT row, weight, split(key, ' ') AS words, name, row IN (FROM profiles.persons) AS is_person
-            FROM names.names JOIN entities.entities USING (row)
+        f"""SELECT row, weight, split(key, ' ') AS words, name, sort = {Sort.PERSON:d} AS is_person
+            FROM names.names JOIN entities.entities USING (row) JOIN profiles.sorts USING (row)
             WHERE kind IN ({NameKind.LABEL:d}, {NameKind.SHORT:d}) AND weight > 0 AND traits & {Trait.TERM:d} = 0
                 AND len(words) BETWEEN 2 AND 7 AND NOT regexp_matches(name, '\\)$|, ')""",
     )

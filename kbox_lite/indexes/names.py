@@ -100,4 +100,4 @@ def _entries(site: Site) -> Iterator[tuple[object, ...]]:
             yield *entry, row
 
 
-NAMES = Index("names", 2, (Kind.RDF,), _build, Names, needs=(TRIPLES, ROLES, ENTITIES))
+NAMES = Index("names", 3, (Kind.RDF,), _build, Names, needs=(TRIPLES, ROLES, ENTITIES))

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kbox_lite.linking.linker import Linker, Mention
+    from kbox_lite.linking.linker import Linker
+    from kbox_lite.linking.results import Mention
 
 __all__ = ["Linker", "Mention"]
 

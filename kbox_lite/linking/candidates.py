@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from itertools import starmap
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kbox_lite.indexes.arrays import digest
 from kbox_lite.indexes.name_parts import NAME_PARTS
@@ -14,15 +17,17 @@ from kbox_lite.rdf.names import USE, NameKind
 from kbox_lite.text.tokens import fold, name_key
 
 _MOST_NAMED, _MOST_PARTS = 12, 8  # from each graph, under one key
+_LEAST_PART = 0.04
+SAME_SPELLING = 0.7  # the fit of one that differs only in its punctuation or in a capital
 _KINDS = list(NameKind)
 _TERM_WEIGHT, _EMPTY_WEIGHT = 0.1, 0.05  # less than the short name of anything that has a fact
 _LESS_PREFERRED = 0.05  # all that later graphs may have between them, against an earlier graph's own name
-_INFLECTED, _PRIMARY, _NO_ARTICLE = 0.05, 1.5, 0.3
+_INFLECTED, _PRIMARY = 0.05, 1.2
 _INITIALS = re.compile(r"\w(?: \w)+")
 _LATIN = re.compile("[A-Za-z]")
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True, gc=False):
     """`mass` is its weight, times how often it goes by such a name. `fit` is 1 where the spellings agree."""
 
     mass: float
@@ -36,7 +41,7 @@ class Candidate(NamedTuple):
         return self.kind < NameKind.SURNAME
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, gc=False):
     thing: Thing
     kind: NameKind
     spelling: str
@@ -47,7 +52,8 @@ class Candidates:
         self.identities = identities
         self._names = [NAMES.of(graph) for graph in identities.graphs]
         self.whole = lru_cache(100_000)(self._whole)
-        self._parts = lru_cache(50_000)(lambda key: self._entries(self._part_indexes, key, _MOST_PARTS))
+        self._has = lru_cache(200_000)(self._is_held)
+        self._parts = lru_cache(50_000)(lambda key: self._entries(self._part_indexes, key, _MOST_PARTS, _LEAST_PART))
 
     @cached_property
     def countries(self) -> Countries:
@@ -64,6 +70,8 @@ class Candidates:
         found = [each for key in keys for each in _weighed(text, self._known(key))]
         if not text.isupper():
             found += self._inflected(text, key)
+        if " " in text and not any(each.kind is NameKind.LABEL for each in found):
+            found += self._national(text)
         if parts:
             found += (
                 each
@@ -72,6 +80,16 @@ class Candidates:
                 if each.kind is not NameKind.INITIALS or text.isupper() or text.islower()
             )
         return self._ranked(found)
+
+    def is_known(self, key: str) -> bool:
+        """Whether it is someone's whole name, or the plural of one."""
+        return self._has(key) or (key[-1:] == "s" and self._has(key[:-1]))
+
+    def is_given_name(self, key: str) -> bool:
+        """Whether a good part of the names that it begins or ends are people's first names."""
+        sought = digest(key)
+        kinds = [index.kinds[each] for index in self._part_indexes for each in index.entries.find(sought, _MOST_PARTS)]
+        return 3 * kinds.count(NameKind.GIVEN_NAME) > len(kinds)
 
     def entry(self, graph: int, number: int, index: Names | None = None) -> Entry:
         index = index or self._names[graph]
@@ -82,20 +100,29 @@ class Candidates:
     def _part_indexes(self) -> list[Names]:
         return [NAME_PARTS.of(graph) for graph in self.identities.graphs]
 
+    def _is_held(self, key: str) -> bool:
+        sought = digest(key)
+        return any(index.entries.find(sought, 1) for index in self._names)
+
     def _whole(self, key: str) -> list[Entry]:
         return self._entries(self._names, key, _MOST_NAMED)
 
     def _known(self, key: str) -> list[Entry]:
         listed = self.countries.spellings.get(key)
-        return [*self.whole(key), *map(Entry._make, listed)] if listed else self.whole(key)
+        return [*self.whole(key), *starmap(Entry, listed)] if listed else self.whole(key)
 
-    def _entries(self, indexes: list[Names], key: str, most: int) -> list[Entry]:
+    def _entries(self, indexes: list[Names], key: str, most: int, least: float = 0) -> list[Entry]:
+        """The likeliest in each graph, as long as they have this much of the first one's mass."""
         sought = digest(key)
-        return [
-            self.entry(graph, number, index)
-            for graph, index in enumerate(indexes)
-            for number in index.entries.find(sought, most)
-        ]
+        found: list[Entry] = []
+        for graph, index in enumerate(indexes):
+            first = 0.0
+            for number in index.entries.find(sought, most):
+                own = self.identities.weight((graph, index.rows[number])) * USE[_KINDS[index.kinds[number]]]
+                if own < least * (first := first or own):
+                    break
+                found.append(self.entry(graph, number, index))
+        return found
 
     def _inflected(self, text: str, key: str) -> Iterator[Candidate]:
         """`Russians` for Russia, `Hindus` for Hindu, `Republican` for Republicans, `Beatles` for The Beatles."""
@@ -108,7 +135,15 @@ class Candidates:
                 if is_plural and each.kind is NameKind.DEMONYM:
                     yield each
                 elif each.kind <= NameKind.ALIAS:
-                    yield each._replace(mass=each.mass * _INFLECTED, fit=each.fit / 2)
+                    yield replace(each, mass=each.mass * _INFLECTED, fit=each.fit / 2)
+
+    def _national(self, text: str) -> Iterator[Candidate]:
+        """`U.S. Army` for United States Army, and `French President` for President of France."""
+        first, _, rest = text.partition(" ")
+        if rest[:1].isupper() and (country := self.countries.called(first)):
+            for spelling in (f"{country.label} {rest}", f"{rest} of {country.label}", f"{rest} of the {country.label}"):
+                found = _weighed(spelling, self.whole(name_key(spelling)))
+                yield from (each for each in found if each.kind <= NameKind.ALIAS)
 
     def _ranked(self, found: list[Candidate]) -> list[Candidate]:
         if len(found) < 2:
@@ -127,7 +162,7 @@ def mass(entry: Entry) -> float:
 def _weighed(text: str, entries: list[Entry]) -> Iterator[Candidate]:
     for entry in entries:
         if fit := _fit(text, entry.spelling):
-            yield Candidate(mass(entry) * fit, *entry, fit)
+            yield Candidate(mass(entry) * fit, entry.thing, entry.kind, entry.spelling, fit)
 
 
 def _fit(text: str, name: str) -> float:
@@ -141,21 +176,26 @@ def _fit(text: str, name: str) -> float:
         return fit * 0.1
     if text.islower() or (text.isupper() and len(text) > 4):
         return fit
-    return fit * (0.7 if text.isupper() == name.isupper() else 0.1 if len(text) > 3 else 0.01)
+    return fit * (SAME_SPELLING if text.isupper() == name.isupper() else 0.1 if len(text) > 3 else 0.01)
 
 
 def _with_primary_topic(found: list[Candidate]) -> list[Candidate]:
     """Wikipedia gives the plain title to the likeliest of its bearers, or else to a page that has no facts."""
     rival = max((each.mass for each in found if each.kind is NameKind.SHORT and each.thing.is_titled), default=0)
 
-    def corrected(each: Candidate) -> Candidate:
-        if each.kind is not NameKind.LABEL or not each.thing.is_titled or each.thing.is_term or not each.thing.weight:
-            return each
-        return each._replace(
-            mass=each.mass * _NO_ARTICLE if each.thing.is_bare else max(each.mass, _PRIMARY * rival * each.fit)
+    def is_primary(each: Candidate) -> bool:
+        thing = each.thing
+        return (
+            each.kind is NameKind.LABEL
+            and thing.is_titled
+            and bool(thing.weight)
+            and not (thing.is_term or thing.is_bare)
         )
 
-    return list(map(corrected, found)) if rival else found
+    least = _PRIMARY * rival
+    return [
+        replace(each, mass=max(each.mass, least * each.fit)) if least and is_primary(each) else each for each in found
+    ]
 
 
 def _order(candidate: Candidate) -> tuple[object, ...]:
@@ -167,7 +207,7 @@ def _preferred(ranked: list[Candidate]) -> list[Candidate]:
     own = [
         each
         for each in ranked
-        if each.kind <= NameKind.ALIAS and each.fit >= 0.7 and each.thing.weight and not each.thing.is_term
+        if each.kind <= NameKind.ALIAS and each.fit >= SAME_SPELLING and each.thing.weight and not each.thing.is_term
     ]
     if not own:
         return ranked
@@ -178,6 +218,6 @@ def _preferred(ranked: list[Candidate]) -> list[Candidate]:
         return ranked
     cut = first.mass * _LESS_PREFERRED / later
     return sorted(
-        (each._replace(mass=each.mass * cut) if each.thing.records[0][0] > graph else each for each in ranked),
+        (replace(each, mass=each.mass * cut) if each.thing.records[0][0] > graph else each for each in ranked),
         key=_order,
     )

@@ -69,10 +69,14 @@ class Countries:
 
     def of(self, iri: str) -> Country | None:
         thing = self._identities.at(iri)
-        return self._by_thing.get(thing) if thing else None
+        return self.of_thing(thing) if thing else None
 
-    def is_country(self, thing: Thing) -> bool:
-        return thing in self._by_thing
+    def of_thing(self, thing: Thing) -> Country | None:
+        return self._by_thing.get(thing)
+
+    def is_demonym(self, key: str) -> bool:
+        country = self._keyed(key)
+        return country is not None and key not in country.names
 
     def named_in(self, text: str, demonyms_only: bool = False) -> list[Country]:
         """In order, by the longest names: `South Korean` does not name North Korea, nor `Papua New Guinea` Guinea."""
@@ -81,7 +85,7 @@ class Countries:
             for end in range(min(at + _LONGEST_WORDS, len(said)), at, -1):
                 key = " ".join(said[at:end])
                 if key not in _ORDINARY and (country := self._keyed(key)):
-                    found += [country] * (not demonyms_only or key not in country.names)
+                    found += [country] * (not demonyms_only or self.is_demonym(key))
                     at = end - 1
                     break
             at += 1

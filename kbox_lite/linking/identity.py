@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from kbox_lite.indexes.arrays import digest
 from kbox_lite.indexes.entities import ENTITIES, Trait, title_mark
 from kbox_lite.rdf.terms import PREFIXES, title, wikipedia_namespace
@@ -27,8 +29,11 @@ class Entity(NamedTuple):
         return self.iris[0]
 
 
-class Thing(NamedTuple):
-    """An entity before its texts are read. `share` is its part of the whole weight, in the graph where that is most."""
+class Thing(Struct, frozen=True, gc=False, cache_hash=True):
+    """An entity before its texts are read. `share` is its part of the whole weight, in the graph where that is most.
+
+    The caches hold many of these small records, so they are kept out of the garbage collector's way.
+    """
 
     records: tuple[Record, ...]
     weight: float
@@ -54,6 +59,9 @@ class Identities:
     def prominence(self, thing: Thing) -> float:
         heaviest = ((self._indexes[graph].weights, row) for graph, row in thing.records)
         return max(math.log1p(weights[row]) / math.log1p(weights[0] or 1) for weights, row in heaviest)
+
+    def weight(self, record: Record) -> float:
+        return self._indexes[record[0]].weights[record[1]]
 
     def degree(self, thing: Thing) -> int:
         return sum(self._indexes[graph].degrees[row] for graph, row in thing.records)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from kbox_lite.errors import InputError
 from kbox_lite.linking.candidates import Candidates
+from kbox_lite.linking.coreference import with_short_forms
 from kbox_lite.linking.features import Context
 from kbox_lite.linking.markup import Prose
 from kbox_lite.linking.model import Model, shipped
@@ -15,7 +16,7 @@ from kbox_lite.linking.results import Alternative, LinkedEntity, Mention, by_ent
 from kbox_lite.rdf.names import NameKind
 from kbox_lite.system.logistic import sigmoid, total
 
-THRESHOLD = 0.4
+THRESHOLD = 0.45
 MAX_CHARACTERS = 2_000_000
 _MOST_ALTERNATIVES, _LEAST_ALTERNATIVE = 3, 0.02
 
@@ -40,7 +41,7 @@ class Linker:
 
     def __init__(self, graph: Source, model: Model | None = None) -> None:
         self._graph, self._model = graph, model or shipped()
-        self._identities = graph.candidates.identities
+        self._candidates, self._identities = graph.candidates, graph.candidates.identities
         self._profiles = Profiles(self._identities, graph.abstracts)
         self._options = Options(graph.candidates, self._profiles)
 
@@ -54,7 +55,8 @@ class Linker:
             raise InputError(f"the document is over the limit of {MAX_CHARACTERS:,} characters: split it")
         prose = Prose(text)
         mentions = self.answer(*self.read(prose.text), self._model, threshold)
-        return [Mention(*prose.span(each.start, each.end), *each[2:]) for each in mentions]
+        placed = ((each, prose.span(each.start, each.end)) for each in mentions)
+        return [each._replace(start=start, end=end) for each, (start, end) in placed]
 
     def entities(self, text: str, threshold: float = THRESHOLD) -> list[LinkedEntity]:
         """The same links by entity, as `kbox link` gives them."""
@@ -62,8 +64,8 @@ class Linker:
 
     def read(self, prose: str) -> tuple[list[Question], Context]:
         """The part of linking that needs no weights."""
-        questions = self._options.questions(prose)
-        return questions, Context(prose, questions, self._profiles)
+        questions = with_short_forms(prose, self._options.questions(prose), self._candidates, self._profiles)
+        return questions, Context(prose, questions, self._profiles, self._candidates.countries)
 
     def answer(self, questions: list[Question], context: Context, model: Model, threshold: float) -> list[Mention]:
         answers, totals = [], []
@@ -91,14 +93,13 @@ class Linker:
         return sorted(mentions)
 
     def _mention(self, answer: _Answer, confidence: float) -> Mention:
-        """In `Tucson, Arizona`, what follows the comma stays a mention of its own."""
         (span, options, *_), chances, best = answer
         entity = self._identities.entity
         scale = min(confidence / chances[best], (1 - confidence) / max(1 - chances[best], 1e-9))
         others = sorted(((chance * scale, at) for at, chance in enumerate(chances) if at != best), reverse=True)
         return Mention(
             span.start,
-            span.start + span.surface.index(",") if "," in span.surface else span.end,
+            span.own_end,
             entity(options[best].thing),
             round(confidence, 3),
             options[best].kind is NameKind.DEMONYM,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from kbox_lite.errors import InputError
-from kbox_lite.linking.candidates import Candidate, Candidates
+from kbox_lite.linking.candidates import SAME_SPELLING, Candidate, Candidates
 from kbox_lite.linking.identity import Entity, Thing
 from kbox_lite.rdf.names import NameKind
 from kbox_lite.rdf.terms import as_iri, compact
@@ -25,7 +25,7 @@ def ranked(candidates: Candidates, text: str) -> list[Candidate]:
         thing = candidates.identities.at(iri)
         return [Candidate(1, thing, NameKind.LABEL, text, 1)] if thing else []
     found = candidates.of(text) if name_key(text) else []
-    labelled = [each.thing for each in found if each.kind is NameKind.LABEL and each.fit >= 0.7]
+    labelled = [each.thing for each in found if each.kind is NameKind.LABEL and each.fit >= SAME_SPELLING]
     if any(thing.is_term or not (thing.weight or thing.is_titled) for thing in labelled):
         return [each for each in found if each.is_whole]
     return found

@@ -8,6 +8,9 @@ from kbox_lite.rdf.terms import title, wikipedia_namespace
 from kbox_lite.text.tokens import name_key, short_name
 
 MAX_NAME_CHARACTERS = 300
+_LEGAL_FORMS = frozenset(
+    ("Inc", "Corp", "Corporation", "Ltd", "LLC", "plc", "GmbH", "AG", "SA", "NV", "FC", "AFC", "CF")
+)
 _key = name_key.__wrapped__  # an install sees each name once, so a cache would only cost
 
 
@@ -17,7 +20,7 @@ class NameKind(IntEnum):
     LABEL = 0
     ALIAS = 1
     DEMONYM = 2
-    SHORT = 3  # a label without its qualifier: `Mercury` for `Mercury (planet)`
+    SHORT = 3  # a label without its qualifier or legal form: `Mercury` for `Mercury (planet)`
     FOREIGN = 4  # a name in another language than English
     SURNAME = 5
     ENDING = 6  # `Congress` for `United States Congress`
@@ -46,8 +49,14 @@ def index_entries(text: str, kind: NameKind) -> Iterator[tuple[str, str, int]]:
     for name in demonyms(text) if kind is NameKind.DEMONYM else (text.strip(),):
         if 0 < len(name) <= MAX_NAME_CHARACTERS:
             yield _key(name), name, kind
-            if kind is NameKind.LABEL and (short := short_name(name)) != name:
+            if kind is NameKind.LABEL and (short := without_legal_form(short_name(name))) != name:
                 yield _key(short), short, NameKind.SHORT
+
+
+def without_legal_form(name: str) -> str:
+    """`Acme` for `Acme Ltd`, and `Fulham` for `Fulham F.C.`"""
+    rest, _, last = name.rpartition(" ")
+    return rest if rest and last.replace(".", "") in _LEGAL_FORMS else name
 
 
 def demonyms(text: str) -> list[str]:

@@ -14,14 +14,16 @@ dbr:Paris a dbo:City ; dbo:country dbr:France . dbr:France a dbo:Country ; dbo:d
 <http://dbpedia.org/resource/Paris,_Texas> a dbo:City ; dbo:isPartOf dbr:Texas ; :near dbr:Dallas .
 dbr:Anatole_France a dbo:Person . dbr:Zou_Li-wen a dbo:Person . dbr:Hua_Mei-zou a dbo:Person .
 dbr:Ann_Lee a dbo:Person . dbr:Lee a dbo:City . dbr:Free_Trade_Union :of dbr:France .
-dbr:Ghent a dbo:City . dbr:In_Ghent a dbo:Film . dbr:Cholera a dbo:Disease . dbr:Report a dbo:Genre .
+dbr:Ghent a dbo:City . dbr:In_Ghent a dbo:Film . dbr:Cholera a dbo:Disease . dbr:Report rdfs:comment "A text." .
+<http://dbpedia.org/resource/Ladders!> a dbo:Work . <http://dbpedia.org/resource/Quorix_Ltd> a dbo:Company .
+dbr:President_of_France a :Office . <http://dbpedia.org/resource/Aberdeen,_Maryland> :in dbr:Maryland .
 dbr:Olga_Tverdin a dbo:Person ; dbo:birthPlace dbr:Ghent . dbr:The_Quorbles a dbo:Band .
 <http://dbpedia.org/resource/Vesta_(asteroid)> rdfs:comment "Vesta is a rocky body in orbit beyond Mars." .
 <http://dbpedia.org/resource/Vesta_(goddess)> rdfs:comment "Vesta is the deity of the hearth in temples." .
 dbr:Good_Morning rdfs:label "Good Morning" . dbr:Nothing_Here rdfs:label "Nothing Here" .
 :f rdfs:label "F#" ; :by :p . :g rdfs:label "G++" ; :by :p . :h rdfs:label "P&Q" ; :by :p . dbr:Zürich a dbo:City .
 :who rdfs:label "World Hat Office" ; skos:altLabel "WHO" ; :seat dbr:Ghent . dbr:United_States a dbo:Country .
-""" + "".join(f":a{n} :in dbr:France, dbr:Texas, dbr:Dallas . :b{n % 4} :in dbr:Paris . " for n in range(160))
+""" + "".join(f":a{n} :in dbr:France, dbr:Texas, dbr:Dallas . :b{n % 9} :in dbr:Paris . " for n in range(160))
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +72,10 @@ def test_a_query_in_lower_case(demo):
         ("The Quorbles sang.", ["The Quorbles"]),
         ("We rang the Dallas Water Board.", []),
         ("A report asks what spreads cholera in Ghent.", ["Cholera", "Ghent"]),
+        ("In Ghent they climbed ladders.", ["Ghent"]),
+        ("They sued Quorix Chairman Zedric Plome.", ["Quorix Ltd"]),
+        ("They met the French President.", ["President of France"]),
+        ("It rained in Aberdeen, Mary. and it was cold.", ["Aberdeen, Maryland", "Maryland"]),
         ("They saw the orbit of Vesta, a rocky body.", ["Vesta (asteroid)"]),
         ("They prayed at the hearth to Vesta, their deity.", ["Vesta (goddess)"]),
         ("She said Good Morning, and found Nothing Here.", []),
