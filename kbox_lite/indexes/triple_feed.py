@@ -71,8 +71,7 @@ class TripleFeed:
         bench = self._bench
         if self._path.exists():
             self._read(self._path)
-        bench.stage("distinct_spellings", "SELECT DISTINCT spelling FROM spellings", drop="spellings")
-        bench.stage("terms", _DECODED, drop="distinct_spellings")
+        bench.stage("terms", _DECODED, drop="spellings")
         bench.append(_RESPELLED, _as_stored(bench.stream("SELECT key::VARCHAR, text FROM terms WHERE kind IS NULL")))
         bench.sql("""
             DELETE FROM terms WHERE kind IS NULL;
@@ -128,7 +127,7 @@ _DECODED = f"""
             WHEN starts_with(spelling, '_') THEN {BLANK_NODE}
             WHEN regexp_full_match(spelling, {quoted(_UNCHANGED)}) OR {_FOREIGN_TYPE} THEN {LITERAL} END AS form,
             if(form = {LITERAL}, split_part(spelling, '"', -1), NULL) AS suffix
-        FROM distinct_spellings),
+        FROM (SELECT DISTINCT spelling FROM spellings)),
     decoded AS (
         SELECT *, CASE
             WHEN form = {IRI} THEN decode(encode(spelling)[2:-2])

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 BLANK_NODE, IRI, LITERAL, TRIPLE_TERM = range(4)
 FENCE_STEP = 2048
+SLICE_TRIPLES = 4_000_000
 _BLOCK_TRIPLES = 50_000
 
 
@@ -44,25 +45,12 @@ def _build(site: Site) -> None:
     if not bench.has("terms"):  # else an install has fed them
         members = _members(site)
         _merge(bench, members) if members else _read_back(site)
-    bench.stage(
-        "numbered",
-        "SELECT *, (dense_rank() OVER (ORDER BY kind, text, datatype, language))::INTEGER AS id FROM terms",
-        drop="terms",
-    )
-    bench.stage("ids", "SELECT key, id FROM numbered")
-    for place in ("predicate", "subject", "object"):
-        bench.stage("keyed", f"SELECT keyed.* REPLACE (id AS {place}) FROM keyed JOIN ids ON key = {place}")
-    bench.stage("encoded", "SELECT DISTINCT predicate, subject, object FROM keyed", drop="keyed ids")
+    _number(bench)
     with bench.writing(site.folder / TABLES, "ROW_GROUP_SIZE 61440, BLOCK_SIZE 65536"):
         bench.stage("side.kinds", "SELECT kind, min(id) AS first, max(id) AS last FROM numbered GROUP BY 1 ORDER BY 1")
-        bench.stage("side.nodes", f"SELECT DISTINCT id, text FROM numbered WHERE kind <= {IRI} ORDER BY id")
+        bench.stage("side.nodes", f"SELECT id, text FROM numbered WHERE kind <= {IRI} AND is_first ORDER BY id")
         bench.stage("side.fences", f"FROM side.nodes WHERE id % {FENCE_STEP} = 1")
-        literals = f"SELECT DISTINCT id, text, language, datatype FROM numbered WHERE kind > {IRI}"
-        bench.stage("literals", with_values(literals), drop="numbered")
-        spelled = """SELECT encoded.*, text, language, datatype, coalesce(kind, 0::UTINYINT) AS kind, value, exact
-            FROM encoded LEFT JOIN literals ON object = id"""
-        bench.stage("spelled", spelled, drop="encoded literals")
-        bench.stage("side.triples", "FROM spelled ORDER BY predicate, subject, object", drop="spelled")
+        _write_triples(bench)
         bench.stage("fanouts", "SELECT predicate, subject, count(*)::INTEGER AS objects FROM side.triples GROUP BY ALL")
         bench.stage("side.predicates", _PREDICATES)
         bench.stage("side.totals", _TOTALS)
@@ -72,6 +60,58 @@ def _build(site: Site) -> None:
             CREATE VIEW side.iris AS FROM nodes WHERE id >= {first};
             CREATE VIEW side.links AS SELECT predicate, subject, object FROM main.triples
                 WHERE subject >= {first} AND object BETWEEN {first} AND {last}""")
+
+
+def _number(bench: "Workbench") -> None:
+    """From `terms` and `keyed` to `numbered` and `encoded`. A large graph spills, so rows are kept narrow."""
+    for column in ("language", "datatype"):
+        bench.sql(f"CREATE TYPE {column} AS ENUM (SELECT '' UNION SELECT coalesce({column}, '') FROM terms ORDER BY 1)")
+    bench.stage(
+        "numbered",
+        """SELECT *, (dense_rank() OVER same)::INTEGER AS id, rank() OVER same = row_number() OVER same AS is_first
+           FROM (SELECT key, kind, text, language::language AS language, datatype::datatype AS datatype FROM terms)
+           WINDOW same AS (ORDER BY kind, text, datatype, language)""",
+        drop="terms",
+    )
+    bench.stage("ids", "SELECT key, id FROM numbered WHERE key IN (SELECT DISTINCT predicate FROM keyed)")
+    bench.stage(
+        "keyed",
+        f"""SELECT ids.id AS predicate, numbered.id AS subject, object
+            FROM keyed JOIN ids ON ids.key = predicate JOIN numbered ON numbered.key = subject AND kind <= {IRI}""",
+    )
+    bench.stage("keyed", "SELECT predicate, subject, id AS object FROM keyed JOIN numbered ON key = object")
+    bench.stage("encoded", "SELECT DISTINCT predicate, subject, object FROM keyed", drop="keyed ids")
+
+
+def _write_triples(bench: "Workbench") -> None:
+    """A few predicates at a time, so that the widest rows are sorted in memory."""
+    ((last_node,),) = bench.sql("SELECT coalesce(max(id), 0) FROM side.nodes")
+    literals = f"""SELECT id, text, language::VARCHAR AS language, datatype::VARCHAR AS datatype
+        FROM numbered WHERE id > {last_node} AND is_first"""
+    bench.stage(
+        "spelled",
+        f"""SELECT encoded.*, text, language::language AS language, datatype::datatype AS datatype, kind, value, exact
+            FROM encoded JOIN ({with_values(literals)}) ON object = id WHERE object > {last_node}""",
+        drop="numbered",
+    )
+    slices = bench.sql(f"""
+        SELECT min(predicate), max(predicate) FROM (
+            SELECT predicate, (sum(count(*)) OVER (ORDER BY predicate) - count(*)) // {SLICE_TRIPLES} AS slice
+            FROM encoded GROUP BY predicate)
+        GROUP BY slice ORDER BY slice""")
+    if len(slices) > 2:  # then each reads only its own part
+        bench.stage("spelled", "FROM spelled ORDER BY predicate")
+    bench.stage(
+        "side.triples",
+        "SELECT * REPLACE (language::VARCHAR AS language, datatype::VARCHAR AS datatype) FROM spelled LIMIT 0",
+    )
+    for first, last in slices:
+        within = f"predicate BETWEEN {first} AND {last}"
+        bench.sql(f"""
+            INSERT INTO side.triples FROM spelled WHERE {within}
+            UNION ALL BY NAME SELECT *, 0::UTINYINT AS kind FROM encoded WHERE {within} AND object <= {last_node}
+            ORDER BY predicate, subject, object""")
+    bench.drop("encoded spelled")
 
 
 _PREDICATES = """

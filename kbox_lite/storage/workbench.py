@@ -19,7 +19,7 @@ from kbox_lite.storage.table import PAGE_ROWS, Table, cause, key_hash_sql, quote
 from kbox_lite.system import interrupts
 from kbox_lite.system.machine import cores, memory_bytes
 
-_MEMORY_BYTES = min(memory_bytes() // 4, 1_500_000_000)
+_MEMORY_BYTES = min(memory_bytes() // 4, 2_000_000_000)
 _THREADS = max(min(cores(), _MEMORY_BYTES // 350_000_000), 1)  # each needs room that cannot be spilled
 _SLOW_CODES = "alp,alprd,zstd,roaring"
 _FOR_SEARCHES = "ROW_GROUP_SIZE 2048, BLOCK_SIZE 16384"

@@ -64,6 +64,8 @@ def in_table(dataset):
             SELECT s.text, p.text, coalesce(o.text, t.text), language, datatype, object, value FROM triples AS t
             JOIN nodes s ON s.id = subject JOIN nodes p ON p.id = predicate
             LEFT JOIN nodes o ON o.id = object""").fetchall()
+        stored = table.sql("SELECT predicate, subject, object FROM triples").fetchall()
+    assert stored == sorted(stored)
     objects = {row[2:6] for row in rows}
     assert len(objects) == len({each[:3] for each in objects}) == len({each[3] for each in objects})
     assert all(float(row[2]) == row[6] for row in rows if row[4] == XSD + "integer" and row[6] is not None)
@@ -73,6 +75,7 @@ def in_table(dataset):
 @pytest.mark.parametrize("forms", [3, 4], ids=["plain", "with triple terms"])
 def test_it_is_the_store_when_installed_rebuilt_and_combined(box, write, monkeypatch, forms):
     monkeypatch.setattr("kbox_lite.indexes.triple_feed.ROUND_BYTES", 1)
+    monkeypatch.setattr("kbox_lite.indexes.triples.SLICE_TRIPLES", 100)
     for name in "ab":
         box.install(name, write(f"{name}.nq", awkward_quads(name, forms)), strict=True)
     with box.open("a", "b") as graph:
