@@ -75,7 +75,7 @@ def sparql(
         raise InputError("--server and --kb each say where to ask: give one of them")
     if server and explain:
         raise InputError("--explain tells of local queries: leave out --server")
-    format = format or (output and _format_of(output))
+    format = format or (_format_of(output) if output else None)
     clock = _Clock(timeout)
     if server:
         from kbox_lite.sparql.remote import query_server

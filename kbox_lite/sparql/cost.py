@@ -154,15 +154,16 @@ class _Estimate:
     def _matched(self, triple: Triple, flow: _Flow) -> _Flow:
         names = [place if isinstance(place, str) else None for place in triple]
         wanted = [name for name in names if name in flow.bound]
-        samples = [each for each in flow.samples if all(each.get(name) is not None for name in wanted)]  # type: ignore[arg-type]
+        samples = [each for each in flow.samples if all(each.get(name) is not None for name in wanted)]
         samples = samples[: _SAMPLES if wanted else 1] or [{}] * (not wanted)
         if not flow.rows:
             return flow
         most = min((self._limit - self.spent) / max(flow.rows, 1e-9) + 1, self._enough, 1e12)
-        counts, longer = [], []
+        counts = []
+        longer: list[dict[Any, Any]] = []
         for sample in samples:
             places = [sample.get(name) if name else place for name, place in zip(names, triple, strict=True)]
-            count, found = self._probed(*places, most=int(most))
+            count, found = self._probed(places, int(most))
             counts.append(count)
             longer += (sample | dict(zip(names, match, strict=True)) for match in found[:: len(found) // _SAMPLES + 1])
         has_subject = names[0] is None or names[0] in flow.bound
@@ -171,8 +172,9 @@ class _Estimate:
         self.spend(flow.rows * _LOOKUP + rows * (_LOOKUP if isinstance(triple.predicate, Path) else 1))
         return _Flow(min(rows, self._enough), flow.bound, longer)
 
-    def _probed(self, subject: Any, predicate: Any, object: Any, most: int) -> tuple[int, list[Sequence[Any]]]:
+    def _probed(self, places: list[Any], most: int) -> tuple[int, list[Sequence[Any]]]:
         """How many match, up to `most`, and a few of them."""
+        subject, predicate, object = places
         is_whole = subject is None and object is None and not isinstance(predicate, Path) and most < self._enough
         if is_whole and self._size and self._size(predicate.value if isinstance(predicate, NamedNode) else "") >= most:
             return most, []
@@ -184,7 +186,6 @@ class _Estimate:
                 return 0, []
             if len(found := [quad.triple for quad in islice(quads, _FEW)]) < _FEW or most <= _FEW:  # type: ignore[misc]
                 return len(found), found
-        places = [subject, predicate, object]
         pattern = " ".join(
             f"?{name}" if term is None else _written(term) for name, term in zip("spo", places, strict=True)
         )

@@ -17,7 +17,7 @@ class Graphs(NamedTuple):
 
     @property
     def is_default(self) -> bool:
-        return self.options.get("default_graph", [DefaultGraph()]) == [DefaultGraph()]
+        return not self.options or bool(self.options["default_graph"] == [DefaultGraph()])
 
 
 def own_names(dataset: Dataset) -> set[str]:

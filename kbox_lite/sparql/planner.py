@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode
 
 from kbox_lite.rdf.terms import PREFIXES
 from kbox_lite.sparql import cost
-from kbox_lite.sparql.syntax.algebra import Query, Select, Triple, Unsupported, walk
+from kbox_lite.sparql.syntax.algebra import Group, Query, Select, Triple, Unsupported, walk
 from kbox_lite.storage.dataset import TABLES, Dataset
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 STATEMENT_WORK = 1_000  # DuckDB's least for a query
 PAGE_WORK = 10_000
 OPENING_WORK = 100_000  # importing DuckDB and opening the table
-_PATTERN_WORK, _SCANNED_PER_UNIT = 200, 500
+_PATTERN_WORK = 200
+# Triples: scanned for their ids, scanned for their texts too, and of the whole graph, for finding the results' IRIs.
+_SCANNED_PER_UNIT, _READ_PER_UNIT, _DECODED_PER_UNIT = 500, 50, 200
 _UNTYPED = (PREFIXES["dbp"], PREFIXES["column"])  # infoboxes and spreadsheets, where numbers and text mix
 _BUILT_PER_UNIT = 50  # triples: a query must be this large beside its graph to have the table built
 
@@ -64,10 +66,12 @@ class Planner:
             return self.columnar(dataset, query, "Oxigraph may abort on ordering numbers among text", any_order=True)
         if cost.is_point_query(select):
             return POINT_PLAN
+        if _is_dump(select):
+            return Plan(None, "it lists the store's triples as they come")
         if query.form == "ASK":
             select = select._replace(variables=(), limit=1)
         is_page = query.form == "SELECT" and (select.limit is not None or select.offset > 0)
-        limit = PAGE_WORK if is_page else STATEMENT_WORK
+        limit: float = PAGE_WORK if is_page else STATEMENT_WORK
         work = self._work(dataset, select, limit)
         is_final = work <= limit or self._table is not None
         if work > limit and (higher := self._higher_limit(dataset, select, is_page)) > 2 * limit:
@@ -78,19 +82,23 @@ class Planner:
         return self.columnar(dataset, query, "Oxigraph would go through many rows, one by one")
 
     def _work(self, dataset: Dataset, select: Select, limit: float) -> float:
-        return cost.work(select, dataset.store, limit, self._table and self._table.size)
+        return cost.work(select, dataset.store, limit, self._table.size if self._table else None)
 
     def _higher_limit(self, dataset: Dataset, select: Select, is_page: bool) -> float:
         """Engines order rows differently, so the one for a page must not depend on what has run before."""
+        triples = dataset.manifest.counts.triples
         if self._table is None and not _has_table(dataset):
-            return max(OPENING_WORK, dataset.manifest.counts.triples / _BUILT_PER_UNIT)
+            return max(OPENING_WORK, triples / _BUILT_PER_UNIT)
+        is_listing = select.keys is None and select.variables and not (is_page and select.order)
+        decoding = triples / _DECODED_PER_UNIT if is_listing else 0
         if is_page:
-            return PAGE_WORK
+            return PAGE_WORK + decoding
         if self._table is None:
-            return OPENING_WORK - self._forgone
+            return OPENING_WORK + decoding - self._forgone
         predicates = [part.predicate for part in walk(select) if isinstance(part, Triple)]
         iris = (each.value if isinstance(each, NamedNode) else "" for each in predicates if not isinstance(each, tuple))
-        return STATEMENT_WORK + _PATTERN_WORK * len(predicates) + sum(map(self._table.size, iris)) / _SCANNED_PER_UNIT
+        scanning = sum(map(self._table.size, iris)) / (_READ_PER_UNIT if is_listing else _SCANNED_PER_UNIT)
+        return STATEMENT_WORK + _PATTERN_WORK * len(predicates) + scanning + decoding
 
     def columnar(self, dataset: Dataset, query: Query, reason: str, *, any_order: bool = False) -> Plan:
         """The columnar engine if it covers the query, whatever the cost."""
@@ -116,6 +124,13 @@ def _has_table(dataset: Dataset) -> bool:
     from kbox_lite.indexes.triples import TRIPLES
 
     return TRIPLES.find(dataset) is not None
+
+
+def _is_dump(select: Select) -> bool:
+    match select:
+        case Select(Group((Triple(predicate=str()),), ()), keys=None, order=(), distinct=False, values=None):
+            return True
+    return False
 
 
 def _may_order_in_circles(select: Select) -> bool:

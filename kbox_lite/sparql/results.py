@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import Literal, NamedNode, QuadParser, QueryBoolean, QuerySolution, QuerySolutions, QueryTriples, Triple
 
@@ -11,7 +11,6 @@ from kbox_lite.rdf.terms import compact
 
 if TYPE_CHECKING:
     import pandas
-    import pyarrow
 
 Evaluation = QuerySolutions | QueryBoolean | QueryTriples
 
@@ -45,7 +44,8 @@ class Rows:
 
         return frames.to_pandas(self.columns, self)
 
-    def to_arrow(self) -> "pyarrow.Table":
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table`, typed likewise."""
         from kbox_lite.sparql import frames
 
         return frames.to_arrow(self.columns, self)

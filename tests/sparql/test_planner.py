@@ -104,3 +104,10 @@ def test_a_plan_serves_like_queries_and_no_result_is_kept(demo):
             assert [row[0].value for row in demo.query(f"SELECT * {{ {name} dbo:capital ?city }}")] == [DBR + capital]
     with pytest.raises(QuerySyntaxError, match="no valid IRI"):
         demo.query(f"SELECT * {{ <{DBR}%zz> dbo:capital ?city }}")
+
+
+def test_a_subquerys_order_is_kept(towns):
+    largest = "SELECT ?t ?n { ?t :size ?n ; :in ?r . ?u :in ?r ; :size ?m FILTER(?m < 9) } ORDER BY DESC(?n) LIMIT 7"
+    query = f"{PROLOGUE}SELECT DISTINCT ?name {{ {{ {largest} }} OPTIONAL {{ ?t :name ?name }} }}"
+    assert engine.plan(towns.queried, query).plan.compiled
+    assert [row[0].value[2:5] for row in towns.query(query)] == ["899", "898", "897"]

@@ -1,40 +1,27 @@
 """SPARQL as SQL over the triple table. It answers exactly as Oxigraph would, or raises `Unsupported`."""
 
 import io
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import IO, Any, TypeVar, cast
 
-from pyoxigraph import NamedNode, QueryResultsFormat, parse_query_results
+from pyoxigraph import QueryResultsFormat, parse_query_results
 
 from kbox_lite.errors import QueryError
 from kbox_lite.sparql.columnar.formats import Layout, as_json, as_tsv
 from kbox_lite.sparql.columnar.patterns import Compiler
 from kbox_lite.sparql.columnar.relations import Statement
 from kbox_lite.sparql.columnar.scope import Scope
+from kbox_lite.sparql.columnar.survey import survey
 from kbox_lite.sparql.columnar.table import TripleTable
 from kbox_lite.sparql.results import Evaluation
-from kbox_lite.sparql.syntax.algebra import (
-    Aggregate,
-    Bind,
-    Call,
-    Group,
-    Order,
-    Query,
-    Select,
-    Triple,
-    Unsupported,
-    Values,
-    walk,
-)
+from kbox_lite.sparql.syntax.algebra import Query, Unsupported
 
 __all__ = ["Compiled", "TripleTable", "Unsupported"]
 
 Result = TypeVar("Result")
 
 _WRITERS = {QueryResultsFormat.TSV: as_tsv, QueryResultsFormat.JSON: as_json}
-_MOST_PARTS = 2000  # of the algebra; the compiler and DuckDB both recurse
 
 
 class Compiled:
@@ -50,8 +37,7 @@ class Compiled:
             raise Unsupported("a SELECT without variables")
         self.variables = select.variables
         self._statements: dict[QueryResultsFormat, tuple[str, Layout]] = {}
-        self._statement = _statement(table, select)
-        self._statement.matches, self._statement.any_order = query.matches or {}, any_order
+        self._statement = Statement(table, survey(select), query.matches or {}, any_order)
         try:
             self._relation, self._order = Compiler(self._statement).select(select)
         except RecursionError:
@@ -117,41 +103,3 @@ class _Stream:
         if not (data := self._chunk.read(size)):
             self._chunk = io.BytesIO(next(self._chunks, b""))
         return data or self._chunk.read(size)
-
-
-def _statement(table: TripleTable, select: Select) -> Statement:
-    """Looks through the whole query for its IRIs, and for what it needs of each variable."""
-    parts = list(walk(select))
-    if len(parts) > _MOST_PARTS:
-        raise Unsupported("a query of this size")
-    _check_order(select, parts)
-    occurrences = Counter(part for part in parts if isinstance(part, str))
-    if any(isinstance(part, Aggregate) and part.distinct and part.argument is None for part in parts):
-        occurrences.update(set(occurrences))  # COUNT(DISTINCT *) uses them all
-    read, constants = set(select.variables), [*walk(select, Triple)]
-    for part in parts:
-        match part:
-            case Triple():
-                constants += (part.subject, part.object)
-            case Values():
-                read.update(part.variables)
-                constants += chain.from_iterable(part.rows)
-            case Call("BOUND" | "bif:contains") | Aggregate("COUNT"):
-                pass
-            case Call(_, operands) | Group(filters=operands) | Select(having=operands):
-                read.update(operand for operand in operands if isinstance(operand, str))
-            case Aggregate(_, str(name)) | Order(str(name)):
-                read.add(name)
-            case Bind(expression, name) if expression != name:
-                read.update([name, expression] if isinstance(expression, str) else [name])
-    iris = dict.fromkeys(constant.value for constant in constants if isinstance(constant, NamedNode))
-    return Statement(table, iris, occurrences, read, sum(isinstance(part, (Triple, Values)) for part in parts) > 1)
-
-
-def _check_order(select: Select, parts: list[object]) -> None:
-    """Oxigraph mostly keeps a subquery's order, and people rely on that."""
-    if any(isinstance(part, Select) and part.order and part is not select for part in parts):
-        is_seen = any(isinstance(part, Aggregate) and part.name in ("GROUP_CONCAT", "SAMPLE") for part in parts)
-        cuts = (part for part in parts if isinstance(part, Select) and (part.limit is not None or part.offset))
-        if is_seen or not (select.order or select.keys is not None) or not all(part.order for part in cuts):
-            raise Unsupported("an order that comes from a subquery")

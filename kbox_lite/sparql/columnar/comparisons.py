@@ -106,7 +106,7 @@ def sort_key(keys: list[str]) -> str:
 
 def _numeric(operator: str, one: Term, other: Term) -> list[str]:
     """For each type that the two may be promoted to. DuckDB orders NaN, and SPARQL does not."""
-    cases = []
+    cases: list[str] = []
     for kind in NUMBERS:
         first, second = promoted(one, kind), promoted(other, kind)
         if kind in one.kinds | other.kinds and "NULL" not in (first, second):

@@ -116,7 +116,7 @@ def joined(statement: Statement, left: Relation, right: Relation) -> Relation:
 def narrowed(statement: Statement, relation: Relation, group: Group, repeats: Repeats) -> Relation:
     """Without the variables that occur only in the group. Rows that then agree become one, if that is allowed."""
     inside = Counter(mentions(group.elements))
-    terms = {name: term for name, term in relation.terms.items() if statement.mentions[name] > inside[name]}
+    terms = {name: term for name, term in relation.terms.items() if statement.survey.mentions[name] > inside[name]}
     relation = relation._replace(terms=terms)
     if repeats is Repeats.EACH or len(terms) != 1 or relation.unique in terms or relation.rows < _FEW_ROWS:
         return relation

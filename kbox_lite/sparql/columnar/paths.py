@@ -25,7 +25,7 @@ def path(statement: Statement, triple: Triple, seeds: Relation) -> Relation:
     )
     head, tail = (end, start) if is_backward else (start, end)
     known = [statement.table.predicate(part.value) for part in parts if isinstance(part, NamedNode)]
-    rows, origins, stays = sum(each.triples for each in known), None, statement.table.totals.kinds
+    rows, origins, stays = float(sum(each.triples for each in known)), None, statement.table.totals.kinds
     if isinstance(head, NamedNode):
         rows, origins, stays = rows**0.5, f"SELECT {statement.ids[head.value]} AS node", ONLY_NODES
     elif is_seeded(head, seeds):
@@ -41,7 +41,7 @@ def path(statement: Statement, triple: Triple, seeds: Relation) -> Relation:
     pattern.place("tail", tail, kinds, rows)
     for variable, term in pattern.terms.items():
         own = ONLY_NODES if variable == start and not operators & {"*", "?", "^"} else kinds
-        names = {name: statement.name() for name in details_of(own) if variable in statement.read}
+        names = {name: statement.name() for name in details_of(own) if variable in statement.survey.read}
         if names:
             key, details = statement.name(), ", ".join(f"{name} AS {column}" for name, column in names.items())
             among = f"AND predicate IN ({', '.join(map(str, holders))})" if holders else ""

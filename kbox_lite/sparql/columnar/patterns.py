@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from kbox_lite.sparql.columnar import aggregates as aggregation
-from kbox_lite.sparql.columnar.comparisons import sort_keys
 from kbox_lite.sparql.columnar.expressions import condition, value
 from kbox_lite.sparql.columnar.joins import LOPSIDED, Condition, Match, joined, joined_rows, narrowed, union
+from kbox_lite.sparql.columnar.modifiers import Ordered, modified
 from kbox_lite.sparql.columnar.paths import is_seeded, path
 from kbox_lite.sparql.columnar.relations import UNIT_RELATION, Relation, Repeats, Statement
 from kbox_lite.sparql.columnar.scans import scan, values
@@ -33,11 +32,6 @@ from kbox_lite.sparql.syntax.algebra import (
     mentions,
     walk,
 )
-
-
-class Ordered(NamedTuple):
-    relation: Relation
-    order: list[str]  # for an ORDER BY clause over its columns
 
 
 class Compiler:
@@ -100,7 +94,8 @@ class Compiler:
             case Values():
                 return values(self.statement, element)
             case Select():
-                return self.select(element).relation
+                inner = self.select(element)
+                return inner.with_rank(self.statement) if element is self.statement.survey.ranked else inner.relation
         assert isinstance(element, Foreign)
         raise Unsupported(element.name)
 
@@ -163,38 +158,7 @@ class Compiler:
         relation = self._grouped(select)
         if select.values:
             relation = joined(self.statement, relation, values(self.statement, select.values))
-        scope = self._scope(self._bound(relation, select.binds))
-        keys: list[tuple[str, str]] = []
-        for expression, is_descending in select.order:
-            own = sort_keys(scope, scope.keep(value(scope, expression)), [key for key, _ in keys])
-            keys += ((key, "DESC NULLS LAST" if is_descending else "ASC NULLS FIRST") for key in own)
-        terms = {name: scope.relation.terms[name] for name in select.variables if name in scope.relation.terms}
-        is_cut = select.limit is not None or select.offset > 0
-        is_stable = scope.relation.is_scan and not keys and not select.distinct
-        identities = [scope.identity(term) for term in terms.values() if term.kinds and (is_cut or select.distinct)]
-        source, rows, clauses = scope.relation.source, scope.relation.rows, ""
-        if select.distinct:
-            if (keys and not set(mentions(select.order)) <= terms.keys()) or aggregates(select.order):
-                rank, order = self.statement.name(), ", ".join(map(" ".join, keys))
-                source = f"(SELECT *, rank() OVER (ORDER BY {order or 1}) AS {rank} FROM {source})"
-                keys = [(f"min({rank})", "ASC")]
-            else:
-                keys = [(key if key in identities else f"first({key})", direction) for key, direction in keys]
-            terms = {name: term.mapped(partial(aggregation.in_group, identities)) for name, term in terms.items()}
-            clauses = f"GROUP BY {', '.join(identities) or '()'} HAVING count(*) > 0"
-        if is_cut and not is_stable:  # so that pages neither overlap nor skip
-            keys += ((identity, "ASC") for identity in identities)
-        columns, terms = self.statement.named(terms)
-        names = [self.statement.name() for _ in keys]
-        columns += (f"{key} AS {name}" for name, (key, _) in zip(names, keys, strict=True))
-        order = [f"{name} {direction}" for name, (_, direction) in zip(names, keys, strict=True)]
-        if is_cut:
-            clauses += f" ORDER BY {', '.join(order)}" * bool(order)
-            clauses += f" LIMIT {min(select.limit, 1 << 60)}" if select.limit is not None else ""
-            clauses += f" OFFSET {min(select.offset, 1 << 60)}"
-            rows = min(rows, rows if select.limit is None else select.limit)
-        source = f"(SELECT {', '.join(columns) or 1} FROM {source} {clauses})"
-        return Ordered(Relation(source, terms, rows), order if select.order else [])
+        return modified(self._scope(self._bound(relation, select.binds)), select)
 
     def _grouped(self, select: Select) -> Relation:
         if select.keys is None:
@@ -214,6 +178,5 @@ def _has_exists(expression: Expression) -> bool:
 
 def _is_decided(expression: Expression, relation: Relation) -> bool:
     """Whether nothing that is joined later can change its value."""
-    return not _has_exists(expression) and all(
-        relation.terms.get(name, UNBOUND).certain for name in mentions(expression)
-    )
+    terms = (relation.terms.get(name, UNBOUND) for name in mentions(expression))
+    return not _has_exists(expression) and all(term.certain for term in terms)

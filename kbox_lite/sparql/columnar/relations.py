@@ -1,8 +1,7 @@
 """Solutions as SQL, and the joins between them. Each column has a name of its own in the whole statement."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from enum import Enum, auto
 from itertools import count
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from pyoxigraph import Literal, NamedNode
 
 from kbox_lite.indexes.triples_values import XSD, Kind
+from kbox_lite.sparql.columnar.survey import Survey
 from kbox_lite.sparql.columnar.table import TripleTable, details
 from kbox_lite.sparql.columnar.terms import DETAILS, NO_LANGUAGE, Term, literal
 from kbox_lite.sparql.syntax.algebra import Foreign, Unsupported
@@ -46,18 +46,12 @@ UNIT_RELATION = Relation(ONE_ROW, {}, 1)
 class Statement:
     """What the parts of one SQL statement share."""
 
-    def __init__(
-        self, table: TripleTable, iris: Collection[str], mentions: Counter[str], read: Collection[str], has_joins: bool
-    ) -> None:
-        """A variable needs a column if it has two `mentions`, and its literals' details too if it is `read`."""
-        self.table, self.mentions, self.read, self.has_joins = table, mentions, read, has_joins
-        self.used = {name for name, times in mentions.items() if times > 1}
+    def __init__(self, table: TripleTable, survey: Survey, matches: dict[str, list[int]], any_order: bool) -> None:
+        self.table, self.survey, self.matches, self.any_order = table, survey, matches, any_order
         self.common_tables: list[str] = []
-        self.matches: dict[str, list[int]] = {}  # of searches in the full text
-        self.any_order = False
         self._numbers = count()
-        known = table.ids(iris)
-        self.ids = {iri: known.get(iri, -number) for number, iri in enumerate(iris, 1)}
+        known = table.ids(survey.iris)
+        self.ids = {iri: known.get(iri, -number) for number, iri in enumerate(survey.iris, 1)}
         self.iris = {str(id): iri for iri, id in known.items()}
 
     def name(self) -> str:

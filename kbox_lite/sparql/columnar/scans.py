@@ -21,15 +21,16 @@ def scan(statement: Statement, triple: Triple, repeats: Repeats) -> Relation:
     pattern.place("subject", triple.subject, ONLY_NODES, known.subjects)
     pattern.place("object", triple.object, known.kinds, known.objects)
     clauses, rows = f"triples WHERE {all_of(pattern.conditions)}", known.triples * pattern.share
-    if statement.has_joins and not isinstance(triple.object, str):  # for a class, the mean says little
+    if statement.survey.has_joins and not isinstance(triple.object, str):  # for a class, the mean says little
         ((rows,),) = table.rows(f"SELECT count(*) FROM {clauses}")
     weight, unique = "1", triple.subject if known.id and known.subjects == known.triples else None
-    if repeats is not Repeats.EACH and statement.has_joins and known.id:  # a join is much faster on unique keys
-        has_subject, has_object = (not isinstance(end, str) or end in statement.used for end in triple[::2])
+    if repeats is not Repeats.EACH and statement.survey.has_joins and known.id:  # a join is much faster on unique keys
+        has_subject, has_object = (not isinstance(end, str) or statement.survey.is_used(end) for end in triple[::2])
+        is_only_id = triple.object in pattern.terms.keys() - statement.survey.read
         if not has_object and not unique:
             clauses, weight, unique = clauses.replace("triples", "fanouts", 1), "objects::BIGINT", triple.subject
             rows *= known.subjects / known.triples
-        elif not has_subject and triple.object in pattern.terms.keys() - statement.read and known.objects < rows * 0.7:
+        elif not has_subject and is_only_id and known.objects < rows * 0.7:
             clauses, weight, unique, rows = f"{clauses} GROUP BY object", "count(*)", triple.object, known.objects
     columns, terms = statement.named(pattern.terms)
     if weight != "1" and repeats is Repeats.THEIR_NUMBER:
@@ -50,8 +51,8 @@ class Pattern:
 
     def place(self, column: str, node: Node, kinds: frozenset[Kind], distinct: float) -> None:
         if isinstance(node, str) and node not in self.terms:
-            details = details_of(kinds) if node in self.statement.read else []
-            if node in self.statement.used:
+            details = details_of(kinds) if node in self.statement.survey.read else []
+            if self.statement.survey.is_used(node):
                 self.terms[node] = Term(kinds, {"id": column} | {name: name for name in details}, True, distinct)
             return
         term = self.terms[node] if isinstance(node, str) else self.statement.constant(node)

@@ -82,7 +82,7 @@ class TripleTable:
         self._idle: list[_Session] = []
         self._lock, self._maps_case = threading.Lock(), False
         self._predicates: dict[str, Statistics] = {}
-        ranges = dict(self.rows("SELECT kind, last FROM kinds"))
+        ranges: dict[int, int] = dict(self.rows("SELECT kind, last FROM kinds"))
         self.last_blank: int = ranges.get(0, 0)
         self.last_node: int = ranges.get(1, self.last_blank)
         ((self.predicate_count, *totals, kinds),) = self.rows("FROM totals")

@@ -118,7 +118,7 @@ def _as_computed(term: Term) -> Term:
     if not term.is_stored:
         return term
     details = {name: term.fields[name] for name in DETAILS[2:] if name in term.fields}
-    return computed({kind: term.part(kind) for kind in sorted(term.kinds)}, **details)
+    return computed({kind: term.part(kind) for kind in sorted(term.kinds)}, certain=False, **details)
 
 
 def chosen(conditions: Sequence[str], terms: Sequence[Term]) -> Term:
