@@ -85,9 +85,12 @@ def api(service: Service, endpoints: Mapping[str, str]) -> FastAPI:
 
     @route("GET", "service", dict[str, Any], name="service")
     async def description() -> Response:
-        """The SPARQL endpoints by what they hold, the predeclared prefixes, the time limit, and when we started."""
-        limit = service.limits.seconds
-        return _json({"endpoints": dict(endpoints), "prefixes": PREFIXES, "timeout": limit, "started": started})
+        """The SPARQL endpoints and what they hold, the predeclared prefixes, the time limit, and when we started."""
+        graphs = {
+            each.id: {"kind": each.manifest.kind, "triples": each.manifest.counts.triples} for each in service.queryable
+        }
+        about = {"endpoints": dict(endpoints), "graphs": graphs, "prefixes": PREFIXES}
+        return _json(about | {"timeout": service.limits.seconds, "started": started})
 
     @route("GET", "health", dict[str, str])
     async def health() -> Response:
