@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import installing
+import linking_speed
 import querying
 import ranking_speed
 import scoring_speed
@@ -35,6 +36,7 @@ class Part(StrEnum):
     QUERY = "query"
     SPARQL = "sparql"
     SCORE = "score"
+    LINK = "link"
     RANK = "rank"
     SERVE = "serve"
 
@@ -43,7 +45,7 @@ def main(
     work: Annotated[Path, typer.Argument(help="A folder for inputs and stores, which a later run uses again.")],
     millions: Annotated[list[float], typer.Option(help="A generated graph's triples.")] = (0.5, 5, 50),
     data: Annotated[
-        Path | None, typer.Option(help="Real fragments, for the sparql, score, rank and serve parts.")
+        Path | None, typer.Option(help="Real fragments, for the sparql, score, link, rank and serve parts.")
     ] = None,
     part: Annotated[list[Part], typer.Option(help="Run only these.")] = tuple(Part),
 ) -> None:
@@ -56,10 +58,14 @@ def main(
         KBox().install(made.name, made.dump)
     if Part.QUERY in part:
         _query(graphs)
+    if Part.LINK in part:
+        heading(f"Linking and lookup on {graphs[-1]}")
+        linking_speed.many_names(graphs[-1])
+        linking_speed.keystrokes(graphs[-1])
     if data and Part.SPARQL in part and virtuoso.is_installed():
         for made in graphs:
             sparqloscope.beside_virtuoso(made, data / "queries/sparqloscope-dbpedia.tsv")
-    if data and {Part.SCORE, Part.RANK, Part.SERVE} & set(part):
+    if data and {Part.SCORE, Part.LINK, Part.RANK, Part.SERVE} & set(part):
         _on_real_data(data, graphs[-1], part)
 
 
@@ -102,6 +108,9 @@ def _on_real_data(data: Path, largest: Made, parts: list[Part]) -> None:
         if Part.SCORE in parts:
             heading(f"Scoring with {title}")
             scoring_speed.cup_pairs(names, data / "wsdm2017")
+        if Part.LINK in parts:
+            heading(f"Linking with {title}")
+            linking_speed.articles(names, data / "wikinews/articles.jsonl")
         if Part.RANK in parts:
             heading(f"Ranking with {title}")
             ranking_speed.articles(names, data / "wikinews/articles.jsonl")

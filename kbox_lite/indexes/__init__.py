@@ -19,9 +19,11 @@ from kbox_lite.indexes.triples import TRIPLES
 from kbox_lite.storage.dataset import Dataset
 
 # Each comes after those that it needs. An install builds the usual ones; the others wait until they are asked for.
-USUAL: tuple[Index[Any], ...] = (TRIPLES, COUNTS, ROLES, LINKS, ENTITIES, NAMES, HITS, OPEN_TRIPLES)
+USUAL: tuple[Index[Any], ...] = (TRIPLES, COUNTS, ROLES, LINKS, HITS, OPEN_TRIPLES)
 ALL: tuple[Index[Any], ...] = (
     *USUAL,
+    ENTITIES,
+    NAMES,
     PROFILES,
     NAME_PARTS,
     NAME_WORDS,
