@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kbox_lite.indexes.arrays import digest
+from kbox_lite.indexes.entities import Trait
 from kbox_lite.indexes.name_parts import NAME_PARTS
 from kbox_lite.indexes.names import NAMES, Names
 from kbox_lite.linking.countries import Countries
@@ -94,7 +95,10 @@ class Candidates:
     def entry(self, graph: int, number: int, index: Names | None = None) -> Entry:
         index = index or self._names[graph]
         thing = self.identities.thing((graph, index.rows[number]))
-        return Entry(thing, _KINDS[index.kinds[number]], index.spellings[number])
+        kind = _KINDS[index.kinds[number]]
+        if kind is NameKind.FOREIGN and not (thing.is_titled or self.identities.label(thing.records, [Trait.ENGLISH])):
+            kind = NameKind.LABEL  # it has no other
+        return Entry(thing, kind, index.spellings[number])
 
     @cached_property
     def _part_indexes(self) -> list[Names]:

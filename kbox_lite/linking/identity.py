@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from kbox_lite.indexes.arrays import digest
 from kbox_lite.indexes.entities import ENTITIES, Trait, title_mark
-from kbox_lite.rdf.terms import PREFIXES, title, wikipedia_namespace
+from kbox_lite.rdf.terms import title, wikipedia_namespace
 from kbox_lite.storage.dataset import Dataset
 
 _MOST_TWINS = 50  # more than this have been joined by a placeholder, such as `owl:sameAs :unknown`
@@ -120,7 +120,7 @@ class Identities:
         )
 
     def _twins(self, record: Record) -> list[Record]:
-        """Where chains of `owl:sameAs` join two DBpedia pages, one of them is wrong, and none is followed."""
+        """`owl:sameAs` is not followed where it would join two of DBpedia's entities, or two of YAGO's."""
         found, marks, unread = {record}, set[int](), [record]
         while unread and len(found) <= _MOST_TWINS:
             graph, row = unread.pop()
@@ -131,12 +131,20 @@ class Identities:
                     found.update(new)
         if len(found) == 1:
             return [record]
-        pages = {iri for other in found if (iri := self.iri(other)).startswith(PREFIXES["dbr"])}
-        if len(pages) > 1 or len(found) > _MOST_TWINS:
+        if len(found) > _MOST_TWINS or self._has_two_pages(found):
             iri = self.iri(record)
             same_title = self._bearing(title_mark(title(iri))) if wikipedia_namespace(iri) else []
             found = {*self.own_records(iri), *(other for other in same_title if title(self.iri(other)) == title(iri))}
         return sorted(found)
+
+    def _has_two_pages(self, records: set[Record]) -> bool:
+        if len({graph for graph, _ in records}) == len(records):
+            return False
+        described = ((graph, row) for graph, row in records if not self._indexes[graph].traits[row] & Trait.BARE)
+        places = [
+            (record[0], namespace) for record in described if (namespace := wikipedia_namespace(self.iri(record)))
+        ]
+        return len(set(places)) < len(places)
 
     def _entity(self, thing: Thing) -> Entity:
         iris = tuple(dict.fromkeys(map(self.iri, thing.records)))

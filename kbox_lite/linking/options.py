@@ -17,6 +17,7 @@ from kbox_lite.rdf.names import NameKind
 from kbox_lite.text.sentences import ABBREVIATION
 
 MOST_OPTIONS, _LEAST_SHARE = 8, 0.002
+_WELL_KNOWN = 2e-5  # of its graph's weight
 _RARE = 10  # uses in a million words: a noun that is commoner is no topic by itself
 
 
@@ -64,6 +65,8 @@ class Options:
         options, mass = self._options(surface, may_be_part, is_lower or span.has_lower_word)
         if is_lower and (span.commonness or is_one_word):
             options = [each for each in options if self._is_concept(span, each)]
+        elif span.surface.islower() and span.commonness:  # in a text without capitals
+            options = [each for each in options if each.thing.share >= _WELL_KNOWN or self._is_concept(span, each)]
         if has_title:
             options = [each for each in options if self._may_follow_title(each, is_one_word)]
         return Question(span, options, mass, has_title)
@@ -80,6 +83,7 @@ class Options:
         """Ordinary words do not name the film `Airplane!`. A common noun counts if it has a class: cancer, not time."""
         sort, surface = self._profiles.sort(option.thing), span.surface
         is_common = max(frequency(surface), frequency(surface.removesuffix("s"))) > _RARE
+        is_common = is_common or (option.kind is not NameKind.LABEL and " " not in surface)
         is_spelled_so = (option.spelling[:1].lower() + option.spelling[1:]).rstrip("s") == surface.rstrip("s")
         return is_spelled_so and (sort is Sort.TYPED or (sort is Sort.UNKNOWN and not is_common))
 
@@ -113,9 +117,13 @@ def _fits(surface: str, option: Candidate, has_lower_word: bool) -> bool:
         return False
     if not has_lower_word:
         return True
+    lowered = set(surface.split()) & {word.lower() for word in option.spelling.split()[1:] if word.istitle()}
+    is_miscased = any(map(is_common_word, lowered)) or surface[0].islower() > surface.islower()
+    if is_miscased and option.thing.share < _WELL_KNOWN:  # `Iraq war`, but not `His widow`
+        return False
     if option.kind is NameKind.LABEL:
         return not option.spelling.isupper()
-    return option.kind is NameKind.ALIAS and " " in surface and (not surface.islower() or option.spelling[1:].islower())
+    return option.kind is NameKind.ALIAS and (not surface.islower() or option.spelling[1:].islower())
 
 
 def _outermost(asked: list[Question]) -> Iterator[Question]:

@@ -125,8 +125,8 @@ def _in_all(lists: list[list[Entries]], most: int) -> list[int]:
 
 def _hit(entry: Entry, typed: list[str], with_slips: bool) -> Hit | None:
     own = words(entry.spelling)
-    if entry.spelling and name_key(entry.spelling) == " ".join(typed):
-        return Hit(mass(entry) * _HOLDS_THE_WORDS, entry.thing, entry.spelling, False)
+    if own == typed:  # one of many namesakes
+        return Hit(mass(entry) * _HOLDS_THE_WORDS, entry.thing, entry.spelling, entry.spelling.isascii())
     merit, unused = mass(entry) * _HOLDS_THE_WORDS * (_IN_AN_ALIAS if entry.kind is NameKind.ALIAS else 1), own.copy()
     for word in sorted(typed, key=len, reverse=True):
         match = word if word in unused else next((each for each in unused if each.startswith(word)), None)

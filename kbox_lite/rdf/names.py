@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
-from kbox_lite.rdf.terms import title, wikipedia_namespace
 from kbox_lite.text.tokens import name_key, short_name
 
 MAX_NAME_CHARACTERS = 300
@@ -64,8 +63,3 @@ def demonyms(text: str) -> list[str]:
     pieces = re.split(r"\([^)]*\)?|\[[^\]]*\]?|[,;/*•\n)]| or | and ", text)
     candidates = (piece.strip(" .\t\r") for piece in pieces)
     return [name for name in candidates if len(name) > 2 and all(word[0].isupper() for word in name.split())]
-
-
-def identity(iri: str, label: str) -> str:
-    """The ranker's name for a node."""
-    return title(iri) if wikipedia_namespace(iri) else label

@@ -47,6 +47,14 @@ def test_same_as_joins_from_either_side_through_redirects_and_third_parties(grap
     assert len(graph.lookup("acme")) == 1
 
 
+def test_a_graph_may_cite_an_entity_by_its_redirect(graph_of):
+    graph = graph_of(
+        firm=":c1 owl:sameAs dbr:Acme ; :rival dbr:Acme ; :supplier dbr:Old_Name .",
+        dbpedia="dbr:Old_Name dbo:wikiPageRedirects dbr:Acme . dbr:Acme a dbo:Company .",
+    )
+    assert len(set(graph.entities([EX + "c1", DBR + "Acme", DBR + "Old_Name"]).values())) == 1
+
+
 @pytest.mark.parametrize(
     "links",
     [

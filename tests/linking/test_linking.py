@@ -143,6 +143,20 @@ def test_the_order_of_the_graphs_is_a_preference(graph_of, box):
         assert graph.describe("Orion").iris == (expected,) == (graph.lookup("orion")[0].iri,)
 
 
+def test_ordinary_words_do_not_name_an_obscure_title(graph_of):
+    crowd = "".join(f":e{n} :p :e{n + 1}, :e{n + 2}, :e{n + 3}, :e{n + 4} . " for n in range(8000))
+    linker = Linker(graph_of(songs=f"dbr:Her_Brother a dbo:Work . dbr:Cold_Water a dbo:Work . {crowd}"))
+    assert (
+        linker.link("Her brother drank cold water in May.") == linker.link("is cold water good for her brother") == []
+    )
+    assert linked(linker, "They played Cold Water twice.") == [("Cold Water", "Cold Water")]
+
+
+def test_a_name_in_another_language_counts_where_it_is_the_only_one(graph_of):
+    linker = Linker(graph_of(mine=':a rdfs:label "Poison"@en, "Gift"@de ; a :T . :b rdfs:label "Zahnrad"@de ; a :T .'))
+    assert linked(linker, "They sent a Gift and a Zahnrad.") == [("Zahnrad", "Zahnrad")]
+
+
 def test_an_overlong_document_is_refused(world):
     with pytest.raises(KBoxError, match="over the limit"):
         world.link("a " * 1_000_001)
