@@ -182,4 +182,4 @@ def _merge(bench: "Workbench", members: list[str]) -> None:
     bench.stage("keyed", " UNION ALL ".join(triples))
 
 
-TRIPLES = Index("triples", 1, STORE_KINDS, _build, lambda folder, dataset: folder / TABLES, room=150)
+TRIPLES = Index("triples", 1, STORE_KINDS, _build, lambda folder, dataset: folder / TABLES, room=180)

@@ -16,7 +16,7 @@ from kbox_lite.install.parse.syntaxes import LOOSE_SUFFIXES, RDF_SUFFIXES
 from kbox_lite.progress import readable_size
 from kbox_lite.rdf.vocabulary import Role
 from kbox_lite.storage.catalogue import PACKAGE, Entry, File, Reference, Release
-from kbox_lite.storage.manifest import Counts, Kind, Manifest
+from kbox_lite.storage.manifest import STORE_KINDS, Counts, Kind, Manifest
 from kbox_lite.system.streams import files_under, is_notice, public_url, suffix
 from kbox_lite.text.delimited import WORKBOOK_SUFFIXES
 
@@ -26,7 +26,8 @@ TABLE_KINDS = (Kind.RDF, Kind.TRIPLES, Kind.CONCEPTS)
 _MAYBE_RDF = {*RDF_SUFFIXES, *LOOSE_SUFFIXES, ".zip", ".tar", ".tgz"} - {".json", ".xml"}
 _OWN_DATA = Entry(Kind.RDF, "not stated", LOCAL_VERSION, {LOCAL_VERSION: Release()})
 # Bytes on disk for each byte of input, as measured on DBpedia and YAGO.
-_GROWTH_OF_PACKED, _GROWTH_OF_PLAIN = 18, 1.7
+_GROWTH_OF_PACKED, _GROWTH_OF_PLAIN = 22, 1.7
+_PEAK = 1.8  # times the final size, while the store compacts and the indexes spill
 _GROWTH_OF_SPREADSHEET = 24  # a few bytes of a cell become a triple
 
 
@@ -92,14 +93,21 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     def is_pack(self) -> bool:
         return any(given.named and given.name.lower().endswith(".kbox") for given in self.inputs)
 
+    @property
+    def peak_bytes(self) -> int:
+        """The most disk that the install takes at once, its downloads included."""
+        is_built = self.kind in STORE_KINDS and not self.is_pack
+        return (self.download_bytes or 0) + int((self.disk_bytes or 0) * (_PEAK if is_built else 1))
+
     def __str__(self) -> str:
         def about(size: int | None) -> str:
             return "unknown" if size is None else f"about {readable_size(size)}" if size else "nothing"
 
+        meanwhile = f", and {readable_size(self.peak_bytes)} while it installs" * ((self.disk_bytes or 0) > 10**8)
         files = f"{len(self.inputs)} file{'s' * (len(self.inputs) != 1)}"
         return (
             f"{self.reference} ({files}). Download: {about(self.download_bytes)}. "
-            f"Disk: {about(self.disk_bytes)}. Licence: {self.licence}."
+            f"Disk: {about(self.disk_bytes)}{meanwhile}. Licence: {self.licence}."
             + f" It requires {', '.join(self.requires)}."
             * bool(self.requires)
         )

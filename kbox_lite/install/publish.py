@@ -32,7 +32,7 @@ def install(home: Home, plan: Plan, strict: bool, force: bool, progress: Progres
         if not force:
             check_space(
                 home,
-                (plan.download_bytes or 0) + (plan.disk_bytes or 0) - _size(home.downloads(str(plan.reference))),
+                plan.peak_bytes - _size(home.downloads(str(plan.reference))),
                 can_force=True,
             )
         with arriving(plan.inputs, home.downloads(str(plan.reference)), force, progress) as files:

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -98,6 +99,14 @@ def test_an_install_leaves_ctrl_c_as_it_found_it(box, write):
     before = signal.getsignal(signal.SIGINT)
     box.install("mine", write("a.nt", ntriples(3)))
     assert signal.getsignal(signal.SIGINT) is before
+
+
+def test_the_space_check_covers_the_peak(box, write, monkeypatch):
+    source = write("a.nt", ntriples(1000))
+    room = shutil.disk_usage(source)._replace(free=int(1.5 * box.plan("mine", source).disk_bytes))
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: room)
+    with pytest.raises(KBoxError, match="free some space"):
+        box.install("mine", source)
 
 
 def test_space_is_checked_before_anything_is_fetched(box, write, server):
