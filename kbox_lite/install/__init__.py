@@ -1,1 +1,1 @@
-"""The only writer: plan, download, read, repair, load, derive, publish."""
+"""Making datasets: plan, fetch, read, load, index, publish."""
