@@ -21,6 +21,7 @@ def demo(context: typer.Context, format: ReportOption = ReportFormat.TEXT, home:
     """Install the bundled sample, then query, score and rank with it."""
     box = KBox(home)
     box.install(_NAME)
+    box.reindex(_NAME)  # quietly, so that no step stops to say that it is indexing
     if format is ReportFormat.JSON:
         write_json(_results(box))
         return
@@ -30,6 +31,8 @@ def demo(context: typer.Context, format: ReportOption = ReportFormat.TEXT, home:
     steps = {
         "Query it": ["sparql", _QUERY],
         "Score facts from 0 to 7": ["score", _SUBJECT, "--predicate", _PREDICATE],
+        "List those who are most something": ["top", "physicists", "--limit", "5"],
+        "Find what ties two entities together": ["connect", "Marie Curie", "Chopin", "--top", "3"],
         f"Rank what this article takes for granted\n\n{_ARTICLE.read_text('utf-8')}": ["rank", str(_ARTICLE)],
     }
     for heading, command in steps.items():
@@ -37,7 +40,9 @@ def demo(context: typer.Context, format: ReportOption = ReportFormat.TEXT, home:
         print(f"\n# {heading}\n$ {shlex.join(['kbox', *arguments])}", flush=True)
         make_app(only=command[0])([*arguments, "--format", "table"], standalone_mode=False)
     print(flush=True)
-    say("Next: `kbox list` shows the catalogue, and `kbox install dbpedia --dry-run` what the real thing costs.")
+    serve = shlex.join(["kbox", "serve", *elsewhere])
+    say(f"Next: `{serve}` shows all this in your browser, and `kbox mcp` to an assistant.")
+    say("`kbox list` shows the catalogue, and `kbox install dbpedia --dry-run` what the real thing costs.")
 
 
 def _is_from_environment(context: typer.Context) -> bool:
