@@ -21,6 +21,7 @@ from kbox_lite.text.tokens import stem_set
 _MOST_CLASSES = 200_000
 _MOST_LABELLED = 3000  # rarer terms are found by the words in their IRIs alone
 _MEMBERS, _TRIPLES_EACH = 100, 200  # the sample that stands for a class
+_SUBCLASSES = 100  # that are tried for members
 _EXAMPLE_CHARACTERS = 60
 _ORDERED = {PREFIXES["xsd"] + name for name in ("integer", "decimal", "double", "float", "date", "dateTime", "gYear")}
 
@@ -107,7 +108,7 @@ def _matching(reader: Reader, iris: Iterable[str], text: str) -> list[str]:
     merits = {}
     for iri in (*iris[:_MOST_LABELLED], *rare):
         names = _names(iri, labels)
-        if found := sum(any(_is_akin(word, other) for name in names for other in name) for word in wanted):
+        if found := sum(any(is_akin(word, other) for name in names for other in name) for word in wanted):
             merits[iri] = (wanted not in names, -found)
     return sorted(merits, key=merits.__getitem__)
 
@@ -117,7 +118,7 @@ def _names(iri: str, labels: Mapping[str, str]) -> tuple[frozenset[str], ...]:
     return stem_set(labels.get(iri, "")), stem_set(term_words(iri))
 
 
-def _is_akin(first: str, second: str) -> bool:
+def is_akin(first: str, second: str) -> bool:
     """`direct` and `director` are different stems."""
     shorter, longer = sorted((first, second), key=len)
     return first == second or (len(shorter) > 3 and longer.startswith(shorter))
@@ -158,11 +159,33 @@ def _memberships(reader: Reader, dataset: Dataset, of: str) -> list[str]:
     stated, below = (_commonest(reader, dataset, role) for role in (Role.TYPE, Role.SUBCLASS))
     if not stated:
         return []
-    is_a, name = spelled_iri(stated).replace("rdf:type", "a"), spelled_iri(of)
+    is_a, name = _verb(stated), spelled_iri(of)
     direct = [f"?item {is_a} {name}"]
     if below and any(dataset.store.quads_for_pattern(None, NamedNode(below), NamedNode(of), DefaultGraph())):
         return [*direct, f"?class {spelled_iri(below)}* {name} . ?item {is_a} ?class"]
     return direct
+
+
+def path_to_all_members(reader: Reader, dataset: Dataset, stated: NamedNode, of: NamedNode) -> str | None:
+    """What to write for the predicate `stated`, if it is a type and misses members of the class's subclasses."""
+    below = _commonest(reader, dataset, Role.SUBCLASS)
+    if not below or reader.vocabulary.role(stated.value) is not Role.TYPE:
+        return None
+
+    def subjects(predicate: NamedNode, value: Any, most: int) -> list[Any]:
+        quads = dataset.store.quads_for_pattern(None, predicate, value, DefaultGraph())
+        return [quad.subject for quad in islice(quads, most)]
+
+    classes = [of]
+    for each in islice(classes, _SUBCLASSES):  # which grows meanwhile
+        if any(Quad(member, stated, of) not in dataset.store for member in subjects(stated, each, 1)):
+            return f"{_verb(stated.value)}/{spelled_iri(below)}*"
+        classes += subjects(NamedNode(below), each, _SUBCLASSES)
+    return None
+
+
+def _verb(predicate: str) -> str:
+    return "a" if predicate == PREFIXES["rdf"] + "type" else spelled_iri(predicate)
 
 
 def _commonest(reader: Reader, dataset: Dataset, *roles: Role) -> str | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from kbox_lite.graph import Description, Entity, Graph, Statement
+from kbox_lite.graph.schema import is_akin
 from kbox_lite.indexes.links import HUB_INCOMING
 from kbox_lite.mcp.answers import MAX_CHARACTERS, MAX_TEXT, Tool, listing, named, one_line, quoted, some
 from kbox_lite.mcp.entities import with_twins
@@ -109,7 +110,8 @@ class Describe(Tool):
             return predicate not in hidden
         if iri := as_iri(self.predicate.strip().removeprefix("^")):
             return iri == predicate
-        return stem_set(term_words(self.predicate)) <= stem_set(label) | stem_set(term_words(predicate))
+        own = stem_set(label) | stem_set(term_words(predicate))
+        return all(any(is_akin(word, other) for other in own) for word in stem_set(term_words(self.predicate)))
 
     def _values(self, values: Iterable[str], most: int, is_sample: bool = False) -> str:
         """Whole values, and the number of those that are left out, where it is known."""

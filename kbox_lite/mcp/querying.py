@@ -1,27 +1,22 @@
 """The tools with which a model writes a query, and runs it."""
 
-from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
 from pydantic import Field
-from pyoxigraph import Literal, NamedNode, Store
+from pyoxigraph import Literal, NamedNode
 
 from kbox_lite import Graph
-from kbox_lite.errors import InputError
 from kbox_lite.graph.schema import Predicate, Schema
-from kbox_lite.mcp.answers import MAX_CHARACTERS, MAX_TEXT, Tool, listing, named, one_line, some
-from kbox_lite.rdf.spelling import spelled, spelled_iri
+from kbox_lite.mcp.answers import MAX_CHARACTERS, MAX_TEXT, Tool, listing, named, one_line
+from kbox_lite.mcp.pitfalls import Pitfalls
+from kbox_lite.rdf.spelling import spelled
 from kbox_lite.service.models import Models
 from kbox_lite.service.operations import Summarise
 from kbox_lite.sparql import engine
 from kbox_lite.sparql.results import Rows
-from kbox_lite.sparql.syntax import parse
-from kbox_lite.sparql.syntax.algebra import CONTAINS, Triple, Values, walk
-from kbox_lite.storage.dataset import Dataset
-from kbox_lite.storage.manifest import STORE_KINDS, Kind
 
-_MOST_CHECKED = 100  # of a query's IRIs
+_MOST_WARNINGS = 5
 
 
 class SchemaTool(Tool):
@@ -82,14 +77,12 @@ class Sparql(Tool):
     limit: int = Field(50, ge=1, le=1000, description="Rows to show")
 
     def run(self, models: Models) -> str:
-        terms = _terms(self.query)
-        dataset = models.queried if self.kb else _meant(models.graph, terms)
+        pitfalls = Pitfalls(models.graph, self.query)
+        dataset = models.queried if self.kb else pitfalls.dataset_meant()
         evaluated = engine.run(dataset, self.query)
-        head, evaluated.notices = [*map(one_line, evaluated.notices)], ()
+        head = [*map(one_line, evaluated.notices), *pitfalls.warnings(dataset)][:_MOST_WARNINGS]
+        evaluated.notices = ()  # else reading the rows would print them
         results = evaluated.rows()
-        if absent := [spelled_iri(node.value) for node in _absent(dataset.store, terms)]:
-            advice = "find entities with `lookup`, and classes and predicates with `schema`"
-            head.append(f"Not in {dataset.manifest.name}: {some(absent, 10)}. To correct that, {advice}.")
         if isinstance(results, bool):
             return "\n".join([*head, f"{str(results).lower()}, in {dataset.manifest.name}"])
         return self._table(models.graph, dataset.manifest.name, results, head)
@@ -99,7 +92,7 @@ class Sparql(Tool):
         if not rows:
             advice = (
                 "Check each predicate's direction with `describe` or `schema`, and that a string has its language tag "
-                '("Ulm"@en). The graph may also just lack the fact.'
+                '("Ulm"@en). This dataset may also just lack the fact.'
             )
             return "\n".join([f"No rows from {source}.", *(head or [advice])])
         cells = [cell for row in rows for cell in row]
@@ -118,35 +111,3 @@ class Sparql(Tool):
         head += ["\t".join(f"?{name}" for name in results.columns)]
         more = "count them with COUNT, or get the next with ORDER BY and OFFSET {shown}"
         return listing(head, ["\t".join(map(shown, row)) for row in rows], self.limit, more)
-
-
-def _meant(graph: Graph, terms: list[NamedNode]) -> Dataset:
-    """Of several datasets, the one that has the most of the query's terms."""
-    lacking = {dataset: len(_absent(dataset.store, terms)) for dataset in graph.of_kind(*STORE_KINDS)}
-    best = [dataset for dataset, count in lacking.items() if count == min(lacking.values())]
-    if len(best) != 1:
-        names = ", ".join(dataset.name for dataset in sorted(best, key=lambda each: each.manifest.kind is not Kind.RDF))
-        raise InputError(f"name the dataset to query with kb: one of {names}" if best else "no dataset holds triples")
-    return best[0]
-
-
-def _absent(store: Store, terms: Iterable[NamedNode]) -> list[NamedNode]:
-    """A guessed term is the usual cause of a wrong answer, and no error shows it."""
-
-    def is_used(node: NamedNode) -> bool:
-        places = ((node, None, None), (None, node, None), (None, None, node))
-        found = (quad for place in places for quad in store.quads_for_pattern(*place))
-        return next(found, None) is not None
-
-    return [node for node in terms if not is_used(node)]
-
-
-def _terms(query: str) -> list[NamedNode]:
-    """The IRIs in its triple patterns and VALUES."""
-    patterns = (
-        tuple(map(tuple, part.rows)) if isinstance(part, Values) else part
-        for part in walk(parse(query).select, Triple)
-        if isinstance(part, Triple | Values)
-    )
-    nodes = (node for node in walk(tuple(patterns)) if isinstance(node, NamedNode) and node.value != CONTAINS)
-    return list(dict.fromkeys(nodes))[:_MOST_CHECKED]

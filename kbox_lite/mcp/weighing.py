@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from kbox_lite.errors import NotFoundError
-from kbox_lite.mcp.answers import Tool, listing, named, one_line, quoted, some
+from kbox_lite.mcp.answers import MAX_CHARACTERS, MAX_TEXT, Tool, listing, named, one_line, quoted, some
 from kbox_lite.mcp.entities import glosses_of
 from kbox_lite.service.models import Models
 from kbox_lite.service.operations import Connect, Names, Rank, ScoreSubject, Text, Top
@@ -14,7 +14,7 @@ from scorers import Score
 
 _SCALE = "from 0 (not at all) to 7 (what it is known as)"
 _PREDICATES = "'profession', 'nationality', 'type', or a predicate's name, such as 'genre'"
-_EVIDENCE_CHARACTERS = 200
+_VALUES, _QUOTATIONS = 10, 3
 
 
 class Background(Tool):
@@ -39,9 +39,7 @@ class Background(Tool):
 
 
 class ConnectTool(Tool):
-    """How two entities are related: the most telling paths of up to three facts between them, in words, each with the
-    entities that it passes through.
-    """
+    """How two entities are related: the most telling paths of up to three facts between them, in words."""
 
     title = "Connect two entities"
 
@@ -71,18 +69,21 @@ class ScoreTool(Tool):
     values: Names = Field([], max_length=30, description="Such as ['Physicist', 'Philosopher']")
 
     def run(self, models: Models) -> str:
-        scores = ScoreSubject(subject=self.entity, predicate=self.predicate, value=self.values, explain=True).run(
-            models
-        )
+        entity = models.graph.favourite(self.entity)  # a model can be asked which namesake it means
+        subject = f"<{entity.id}>" if entity else self.entity
+        scores = ScoreSubject(subject=subject, predicate=self.predicate, value=self.values, explain=True).run(models)
         if not scores:
             return f"No source gives {quoted(self.entity)} a {one_line(self.predicate)}. Name some `values` to score."
         if not scores[0].found:
             raise NotFoundError(f"no source knows {quoted(self.entity)}: {models.graph.suggestion(self.entity)}")
-        iri = scores[0].entity
-        subject = named(iri, models.graph.labels([iri])[iri]) if iri else quoted(self.entity)
-        lines = [f"- {one_line(each.value)}: {each.score}{_grounds(each)}" for each in scores]
-        head = [f"{subject}, {one_line(self.predicate)}, {_SCALE}:"]
-        return listing(head, lines, max(len(self.values), 10), "name others in `values`")
+        limit = len(self.values) or _VALUES
+        name = named(entity.id, entity.label) if entity else quoted(self.entity)
+        lines = [f"- {one_line(each.value)}: {each.score}. {_reasons(each)}" for each in scores]
+        said = (text for each in scores[:limit] for evidence in each.evidence for text in evidence.sentences[:1])
+        quotations = [f'"{one_line(text)}"' for text in list(dict.fromkeys(said))[:_QUOTATIONS]]
+        head = [f"{name}, {one_line(self.predicate)}, {_SCALE}:"]
+        table = listing(head, lines, limit, "name others in `values`", MAX_CHARACTERS - _QUOTATIONS * 2 * MAX_TEXT)
+        return "\n".join([table, *["The sources say:"] * bool(quotations), *quotations])
 
 
 class TopTool(Tool):
@@ -110,8 +111,8 @@ class TopTool(Tool):
         return listing(head, lines, self.limit, "add {shown} to `offset` for the next")
 
 
-def _grounds(score: Score) -> str:
-    for evidence in sorted(score.evidence, key=lambda each: -each.effect):
-        if evidence.sentences:
-            return f'. "{one_line(evidence.sentences[0], _EVIDENCE_CHARACTERS)}"'
-    return ""
+def _reasons(score: Score) -> str:
+    """The two that count the most for it."""
+    grounds = [each for each in score.evidence if each.effect > 0 and each.source != "prior"]
+    reasons = dict.fromkeys(each.reason for each in sorted(grounds, key=lambda each: -each.effect))
+    return one_line(" ".join(list(reasons)[:2])) or "No source says so: this is only a guess."

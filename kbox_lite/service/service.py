@@ -34,7 +34,7 @@ class Service:
         graphs = graph.of_kind(Kind.RDF) or self.queryable
         self._is_combined = combined
         self.usual = self.queryable if combined else graphs if len(graphs) == 1 else []  # for a query that names none
-        self._pools = [Pool(Launch(partial(warm, graph)), _MODELS, limits)]
+        self._pools = [Pool(Launch(partial(_prepare, graph)), _MODELS, limits)]
         self._models = self._pools[0]
 
     async def __aenter__(self) -> Self:
@@ -107,6 +107,11 @@ class Service:
 
 def _listed(datasets: Iterable[Dataset]) -> str:
     return ", ".join(dataset.id for dataset in datasets)
+
+
+def _prepare(graph: Graph) -> Shelf:
+    """Here, so that a worker imports the operations before its first request's time runs."""
+    return warm(graph)
 
 
 def _perform(operation: Operation[Any], ids: tuple[str, ...], shelf: Shelf, answer: Answer) -> None:

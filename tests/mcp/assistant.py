@@ -15,8 +15,8 @@ class Assistant:
     def tools(self):
         return {tool.name: tool for tool in self.portal.call(self.client.list_tools).tools}
 
-    def call(self, tool, arguments, on_progress=None):
-        return self.portal.call(self.client.call_tool, tool, arguments, 120, on_progress)
+    def call(self, tool, arguments):
+        return self.portal.call(self.client.call_tool, tool, arguments, 120)
 
     def __call__(self, tool, /, **arguments):
         result = self.call(tool, arguments)

@@ -106,6 +106,7 @@ def test_score_finds_values_or_takes_them(ask):
     assert re.search(r"\n- Physicist: [67]", ask("score", entity="Albert Einstein"))
     scores = re.findall(r"- (\w+): (\d)", ask("score", entity="Lord Byron", values=["Poet", "Chemist"]))
     assert int(dict(scores)["Poet"]) > int(dict(scores)["Chemist"])
+    assert "only a guess" in ask("score", entity="Lord Byron", values="Chemist")
 
 
 def test_top_is_read_in_pages(ask):
@@ -126,7 +127,7 @@ def test_the_queries_and_triples_of_a_schema_can_be_pasted(ask, arguments):
     for query in queries:
         assert re.search(r"\d rows? from", ask("sparql", query=query))
     for triple in triples:
-        assert "…" in triple or ask("sparql", query=f"ASK {{ {triple} }}").startswith("true")
+        assert "…" in triple or "true, in" in ask("sparql", query=f"ASK {{ {triple} }}")
 
 
 def test_rows_are_labelled_and_the_union_is_served(ask):
@@ -158,6 +159,16 @@ def test_a_guessed_term_is_pointed_out(ask):
         SELECT (COUNT(*) AS ?n) { ?who o:bornIn dbr:Ulm ; dbo:birthDate ?d FILTER(?d < "dbo:text"^^xsd:date) }"""
     assert ask("sparql", query=query, kb="demo").startswith("Not in demo: dbo:bornIn. ")
     assert "language tag" in ask("sparql", query='SELECT * { ?city rdfs:label "Ulm" }', kb="demo")
+
+
+def test_a_count_that_misses_the_subclasses_is_told_how_to_have_them(ask):
+    def count(pattern):
+        return ask("sparql", query=f"SELECT (COUNT(DISTINCT ?x) AS ?n) {{ ?x {pattern} }}", kb="demo").splitlines()
+
+    warning, *_, few = count("a dbo:Person")
+    *said, _, _, everyone = count(warning.partition("write ")[2])
+    assert (said, int(everyone) > int(few)) == ([], True)
+    assert len(count("a dbo:Scientist")) == 3
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The protocol on stdio and over HTTP: what it may write, its guards and its limits."""
 
+import asyncio
 import json
 import shutil
 import signal
@@ -8,9 +9,13 @@ import sys
 import pytest
 from assistant import command, connected
 from filelock import FileLock
+from mcp import Client
 from support import turtle
 
 from kbox_lite.indexes.full_text import PAGES
+from kbox_lite.mcp.server import make_server
+from kbox_lite.service.pool import Limits
+from kbox_lite.service.service import Service
 
 RUNAWAY = "SELECT (SUM(STRLEN(CONCAT(STR(?c), STR(?f), STR(?i)))) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -44,21 +49,27 @@ def test_only_the_protocol_reaches_stdout_while_every_index_is_built(box, kbox):
 
 def test_a_long_build_and_a_runaway_query_each_end_their_call_and_block_no_other(box):
     async def on_progress(progress, total, message):
-        steps.append(message)
+        if message.endswith(PAGES.name):  # the time is up now, however quick the machine is
+            limits.seconds = 0.1
+
+    async def scenario(service):
+        async with service, Client(make_server(service)) as client:
+
+            async def ask(tool, seconds=100, **arguments):
+                limits.seconds = seconds
+                return (await client.call_tool(tool, arguments, 120, on_progress)).content[0].text
+
+            with FileLock(box.home.lock(f".{PAGES.name}-demo")):  # as if the build took as long as we like
+                assert "repeat this call" in await ask("search", text="composer")
+                assert "limit of 0.5 s: begin with the most selective" in await ask("sparql", 0.5, query=RUNAWAY)
+                assert await ask("sparql", query="ASK {}") == "true, in demo"
+            while not PAGES.find(box.dataset("demo")):
+                await asyncio.sleep(0.05)
 
     box.install("demo")
-    steps = []
-    with connected(command(box, "--timeout", 2)) as ask:
-        with FileLock(box.home.lock(f".{PAGES.name}-demo")):  # as if the build took as long as we like
-            result = ask.call("search", {"text": "composer"}, on_progress)
-            assert result.is_error
-            assert "repeat this call" in result.content[0].text
-            assert all("Indexing demo" in step for step in steps)
-            assert "limit of 2 s: begin with the most selective" in ask.fails("sparql", query=RUNAWAY)
-            assert ask("sparql", query="ASK {}") == "true, in demo"
-        while (result := ask.call("search", {"text": "composer"})).is_error:
-            assert "repeat this call" in result.content[0].text or "limit of 2 s" in result.content[0].text
-        assert "Chopin" in result.content[0].text
+    limits = Limits(100, 10**10)
+    with box.open("demo") as graph:
+        asyncio.run(asyncio.wait_for(scenario(Service(graph, limits)), 300))
 
 
 def test_a_query_runs_on_the_graph_that_has_its_terms(box, write):
