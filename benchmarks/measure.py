@@ -55,8 +55,10 @@ def heading(title: str) -> None:
     print(f"\n## {title}\n\n| Work | Ours | Peer | Speed | Goal |\n|---|---|---|---|---|", flush=True)
 
 
-def report(work: str, ours: Run, peer: Run, goal: str = "") -> None:
-    print(f"| {work} | {ours} | {peer} | {_rounded(peer.seconds / ours.seconds)}x | {goal} |", flush=True)
+def report(work: str, ours: Run, peer: Run | None = None, goal: str = "") -> None:
+    """Without a peer where a user would have none to run."""
+    speed = f"{_rounded(peer.seconds / ours.seconds)}x" if peer else ""
+    print(f"| {work} | {ours} | {peer or ''} | {speed} | {goal} |", flush=True)
 
 
 def free_port() -> int:

@@ -19,7 +19,6 @@ import sys, pyoxigraph
 rows = pyoxigraph.Store.read_only(sys.argv[1]).query(sys.argv[2])
 rows.serialize(sys.stdout.buffer, pyoxigraph.QueryResultsFormat.TSV)
 """
-_TOP_TEN = "SELECT ?x (COUNT(*) AS ?n) {{ {} }} GROUP BY ?x ORDER BY DESC(?n) LIMIT 10"
 
 
 def against_plain_queries(made: Made) -> None:
@@ -39,14 +38,11 @@ def against_plain_queries(made: Made) -> None:
             report(f"{work}, Python; the peer is pyoxigraph's iterator", ours, peer)
 
         names = map(name, count(100, 7))
-        by_name = f'SELECT ?s {{ ?s rdfs:label ?name FILTER(LCASE(STR(?name)) = "{name(777).lower()}") }}'
-        scan = call(lambda: list(graph.query(by_name)))
-        report("`lookup`, Python", call(lambda: graph.lookup(next(names)), 25), scan, "50x")
-        report("`lookup`, HTTP", call(lambda: web.get("/api/lookup", params={"text": next(names)}), 25), scan, "50x")
-
-        scan = call(lambda: [list(graph.query(_TOP_TEN.format(pattern))) for pattern in ("?s ?x ?o", "?s a ?x")])
-        report("`info`, Python", call(lambda: box.info(made.name), 9), scan, "50x")
-        report("`info`, HTTP", call(lambda: web.get("/api/datasets"), 9), scan, "50x")
+        report("`lookup`, Python", call(lambda: graph.lookup(next(names)), 25))
+        report("`lookup`, HTTP", call(lambda: web.get("/api/lookup", params={"text": next(names)}), 25))
+        report("`search`, Python", call(lambda: graph.search(f"person known with {next(names)}"), 25))
+        report("`search`, HTTP", call(lambda: web.get("/api/search", params={"text": f"film {next(names)}"}), 25))
+        report("`info`, Python", call(lambda: box.info(made.name), 9))
 
 
 def one_off_jobs(made: Made) -> dict[str, Run]:
