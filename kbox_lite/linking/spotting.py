@@ -18,7 +18,7 @@ _JOINTS = frozenset((" ", "\xa0", "-", "&", " & ", "'", "’"))
 _LINKING_WORDS = frozenset(("of", "for", "on", "de", "van", "von", "la", "di", "del", "der", "da", "du"))
 _OPENING = re.compile(r"""[:"“‘\n*•|]\s*$""")
 _CALENDAR = re.compile(
-    r"(mon|tues|wednes|thurs|fri|satur|sun)days?|[\d ]*((january|february|march|april|may|june|july|august|september"
+    r"(mon|tues|wednes|thurs|fri|satur|sun)days?|[\d ]*+((january|february|march|april|may|june|july|august|september"
     r"|october|november|december|jan|feb|aug|sept?|oct|nov|dec|[ap] ?m|utc|gmt|th|st|nd|rd|s) ?)?[\d ]*"
 )
 _DOTTED = re.compile(r"(?:[A-Z]\.){2,}")
@@ -161,7 +161,7 @@ class _Spotter:
     def _starting_at(self, first: int, longest: int) -> Iterator[Span]:
         """A run of capitals may be the name of someone unknown. Anything else counts only if it is a known name."""
         sentence, is_known = self._sentence, self._is_known
-        key, lower_words, is_run = "", 0, True
+        key, lower_words, is_run = "", 0, self._is_chosen[first] or not sentence.spellings[first].is_stop
         for last, word in enumerate(sentence.spellings[first : first + longest], first):
             gap = sentence.gaps[last - 1] if last > first else " "
             if gap != " " and not _WITHIN_NAME.fullmatch(gap):
