@@ -40,6 +40,14 @@ def test_the_lit_words_come_into_sight(page, size):
         assert page.locator("mark.lit").evaluate_all(in_sight)
 
 
+def test_a_held_fact_steps_through_its_places(page):
+    facts = enrich(page, f"Albert Einstein spoke.\n{FILLER}Albert Einstein left.")
+    facts.filter(has_text="Einstein").first.click()
+    expect(page.locator("mark.lit").last).not_to_be_in_viewport()
+    button(page, "Next of 2 places").click()
+    expect(page.locator("mark.lit").last).to_be_in_viewport()
+
+
 def test_the_picture_is_in_the_window_with_the_fact(page):
     for item, _ in facts_with_words(page, LONG):
         item.hover()
@@ -127,8 +135,9 @@ def test_facts_are_copied_where_the_browser_offers_no_clipboard(page):
 
 
 def test_a_text_without_facts_says_why_and_one_that_fails_stays_in_the_editor(page):
-    enrich(page, "Zzz qqq.")
-    expect(page.get_by_text("No facts: ")).not_to_contain_text("undefined")
+    with page.expect_response("**/api/rank") as response:
+        enrich(page, "Zzz qqq.")
+    expect(page.get_by_role("main")).to_contain_text(f"No facts: {response.value.json()['note']}")
     page.route("**/api/rank", lambda route: route.fulfill(status=503, json={"detail": "the server is busy"}))
     button(page, "Edit the text").click()
     page.get_by_label("Article").fill(ARTICLE)

@@ -49,12 +49,12 @@ def test_markup_stays_text_and_any_iri_leads_only_to_its_view(page):
 @pytest.mark.parametrize("iri", [DBR + "Winston_Churchill", EX + "Odile"])
 def test_a_person_has_scores_that_show_that_they_open(page, iri):
     page.goto(at("entity", iri=iri))
-    score = card(page, "Professions").locator("details").first
+    score = card(page, "Professions").locator(".score").first
     expect(score.locator(".evidence")).to_be_hidden()
     score.get_by_text("Why").click()
     expect(score.get_by_role("listitem").first).to_be_visible()
     score.get_by_role("link", name="Top entities").click()
-    expect(page.locator(".top summary").first).to_be_visible()
+    expect(page.locator(".top .score").first).to_be_visible()
 
 
 @pytest.mark.parametrize("iri", [DBO + "Person", DBO + "birthPlace", DBR + "London"])
@@ -122,11 +122,11 @@ def test_the_top_entities_of_a_value(page):
     with page.expect_response("**/api/top?*") as response:
         page.keyboard.press("Enter")
     names = [row["subject"] for row in response.value.json()]
-    expect(page.locator("summary").get_by_role("link")).to_have_text(names)
+    expect(page.locator(".score").get_by_role("link")).to_have_text(names)
     page.get_by_text("Why").first.click()
     expect(page.locator(".evidence li").first).to_be_visible()
     page.goto(at("top", value="physicists", offset=1))
-    expect(page.locator("summary").first).to_contain_text(f"2{names[1]}")
+    expect(page.locator(".score").first).to_contain_text(f"2 {names[1]}")
     page.get_by_role("link", name="Previous").click()
     page.get_by_role("link", name=names[0]).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(names[0])

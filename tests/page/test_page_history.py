@@ -81,7 +81,7 @@ def test_back_returns_to_the_place_among_the_rows(page):
 
 def test_back_returns_to_the_entity_with_what_was_open(page):
     page.goto(at("entity", iri=DBR + "Winston_Churchill"))
-    page.locator("summary").first.click()
+    page.get_by_role("button", name="Why").first.click()
     page.get_by_role("link", name="London", exact=True).first.click()
     expect(page.get_by_role("heading", level=1)).to_have_text("London")
     page.go_back()

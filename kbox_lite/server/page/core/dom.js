@@ -25,6 +25,7 @@ export const card = (title, ...children) => el("section", { class: "card" }, el(
 export const heading = (title, lead) => el("div", {}, el("h1", {}, title), el("p", { class: "lead" }, lead));
 export const state = (...message) => el("p", { class: "state" }, message);
 export const tag = (text) => el("span", { class: "tag" }, text);
+export const news = (text) => el("span", { "data-news": "" }, text); // read out when its result arrives
 export const soft = (...text) => el("span", { class: "soft small" }, text);
 
 export const number = (count) => count.toLocaleString("en");
@@ -55,8 +56,8 @@ export function bar(share) {
   return el("span", { class: "bar", "aria-hidden": "true" }, filled);
 }
 
-export function announce(news) {
-  document.getElementById("news").textContent = news;
+export function announce(text) {
+  document.getElementById("news").textContent = text;
 }
 
 export function entitle(subject) {

@@ -1,7 +1,9 @@
 // A place that shows that a job is running, and then its result or its failure.
 
-import { announce, button, el, fill, short } from "./dom.js";
+import { announce, button, el, fill, short, state } from "./dom.js";
 import { restorePanes, visit } from "./visits.js";
+
+const PATIENCE = "The first request of a kind can take minutes, while the server builds an index.";
 
 export function outlet() {
   const node = el("div", { class: "stack outlet" });
@@ -22,11 +24,12 @@ export function outlet() {
   node.show = (message, job) => {
     const again = (label) => button(label, () => node.show(message, job));
     const doing = el("span", { class: "loading" }, message);
-    node.put(el("p", { class: "state waiting" }, doing, button("Stop", () => node.put(el("p", { class: "state" }, "Stopped.", again("Start again"))))));
+    const stop = button("Stop", () => node.put(state("Stopped.", again("Start again"))));
+    node.put(el("p", { class: "state waiting" }, doing, stop, el("span", { class: "patience small" }, PATIENCE)));
     node.ariaBusy = "true";
     running = new AbortController();
     const signal = visit ? AbortSignal.any([running.signal, visit.signal]) : running.signal;
-    job(signal, (news) => (doing.textContent = news))
+    job(signal, (text) => (doing.textContent = text))
       .catch((error) => failure(error.message, !(error.status < 500) && again("Try again")))
       .then((content) => {
         if (signal.aborted) return;

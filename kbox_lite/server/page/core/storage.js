@@ -1,6 +1,8 @@
 // What outlives a reload. It is the tab's own storage, so people's texts leave with the tab.
 
+const PAUSE_MS = 200;
 const known = new Map(), unsaved = new Set();
+let timer;
 
 export function recall(key) {
   try {
@@ -13,17 +15,27 @@ export function recall(key) {
 
 export function store(key, value) {
   known.set(key, value);
-  unsaved.delete(key);
-  const text = JSON.stringify(value);
+  unsaved.add(key);
+  clearTimeout(timer);
+  timer = setTimeout(flush, PAUSE_MS); // a long text takes too long to save at each key
+}
+
+export function flush() {
+  for (const key of unsaved) if (save(key, JSON.stringify(known.get(key))) || !key.startsWith("typed:")) unsaved.delete(key);
+}
+
+// The oldest visits make room.
+function save(key, text) {
   try {
     while (!fits(key, text)) {
       const [oldest] = Object.keys(sessionStorage).filter((each) => each.startsWith("visit:")).sort();
-      if (!oldest) throw new Error("There is no room.");
+      if (!oldest) return false;
       recall(oldest);
       sessionStorage.removeItem(oldest);
     }
+    return true;
   } catch {
-    if (key.startsWith("typed:")) unsaved.add(key);
+    return false;
   }
 }
 
@@ -37,4 +49,7 @@ function fits(key, text) {
 }
 
 // Typed text that could not be saved makes the browser ask before it leaves.
-addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  flush();
+  if (unsaved.size) event.preventDefault();
+});

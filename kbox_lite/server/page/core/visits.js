@@ -1,7 +1,7 @@
 // A visit is one entry of the browser's history. Its address has what can be shared. `kept` has the rest: an article,
 // what was typed and not yet sent, what is open, and how far the reader had scrolled.
 
-import { recall, store } from "./storage.js";
+import { flush, recall, store } from "./storage.js";
 
 const VISITS_WITH_ANSWERS = 30;
 const answers = new Map();
@@ -16,7 +16,7 @@ export function onVisit(names, listener) {
   [views, show] = [names, listener];
   history.scrollRestoration = "manual";
   addEventListener("popstate", () => (leave(), arrive()));
-  addEventListener("pagehide", keepPlace);
+  addEventListener("pagehide", () => (keepPlace(), flush()));
   addEventListener("click", follow);
   arrive();
 }

@@ -1,10 +1,12 @@
 // A text's facts, beside its words and their picture. Pointing at a fact lights all three, and a click holds it.
 
-import { arrowsAmong, bar, card, counted, el, percent, short, soft, state, tag } from "../core/dom.js";
+import { arrowsAmong, bar, card, counted, el, news, percent, short, soft, state, tag } from "../core/dom.js";
 import { keep, visit } from "../core/visits.js";
 import { article } from "./article.js";
 import { chain, exports } from "./facts.js";
 import { flow } from "./flow.js";
+
+const GUIDE = ". Point at one to see the words that it explains, and click to hold it.";
 
 export function background(text, { facts, note, source_nodes }, entities) {
   const words = article(text, entities, facts.flatMap((fact) => fact.spans));
@@ -40,8 +42,8 @@ export function background(text, { facts, note, source_nodes }, entities) {
   // The facts come first, so that the keyboard meets them before the text's marks.
   return el("div", { class: "background", onkeydown: (event) => event.key === "Escape" && hold(-1) },
     el("section", { class: "card" },
-      el("div", { class: "row head" }, el("h2", { "data-news": "" }, `Its background: ${counted(facts.length, "fact")}`), facts.length > 0 && exports(facts, "background")),
-      facts.length ? [list, el("p", { class: "soft small hint" }, "Point at a fact to see the words that it explains. Click to hold it.")] : state(`No facts: ${note}.`)),
+      el("div", { class: "row head" }, el("h2", {}, "Background"), facts.length > 0 && exports(facts, "background")),
+      facts.length ? [el("p", { class: "soft small guide" }, news(counted(facts.length, "fact")), GUIDE), list] : state(news(`No facts: ${note}.`))),
     el("div", { class: "beside" }, words.node, picture && card("How relevance flows from the text to each fact", picture.node)));
 }
 

@@ -1,7 +1,7 @@
 // All that the datasets say of one IRI, be it an entity, a class or a predicate.
 
 import { get } from "../core/api.js";
-import { button, card, clipped, el, entitle, fill, number, short, soft, state, tag } from "../core/dom.js";
+import { button, card, clipped, el, entitle, fill, news, number, short, soft, state, tag } from "../core/dom.js";
 import { compact, entityLink, isIri, isWeb, localName } from "../core/iris.js";
 import { outlet } from "../core/outlet.js";
 import { graphs } from "../core/sparql.js";
@@ -11,6 +11,7 @@ import { score } from "./scores.js";
 
 const FIRST_VALUES = 12, MORE_VALUES = 500, USES = 60;
 const SCORED = { profession: "Professions", nationality: "Nationalities" };
+const NO_PAGE_LINKS = " FILTER(?predicate NOT IN (dbo:wikiPageWikiLink, dbo:wikiPageRedirects))"; // which would crowd out the rest
 const FROM_TEXT = /^urn:kbox:(concept|phrase|relation|property)\//;
 
 export async function entity(iri, signal) {
@@ -23,7 +24,7 @@ export async function entity(iri, signal) {
   const tables = el("div", { class: "stack" }, stated.length > 0 && card("Facts", factTable(stated)), uses(iris, facts.length > 0));
   return [
     el("div", { class: "about" },
-      el("h1", { "data-news": "" }, short(label)),
+      el("h1", {}, news(short(label))),
       el("div", { class: "values small" },
         iris.map((each) => el(isWeb(each) ? "a" : "span", isWeb(each) ? { href: each, rel: "noreferrer" } : {}, short(compact(each)))),
         onward(iris[0], short(label), facts)),
@@ -52,11 +53,13 @@ function scores(iri) {
 
 function factTable(facts) {
   const groups = [...Map.groupBy(facts, (fact) => fact.predicate_label.toLowerCase()).values()];
+  const sourcesOf = (some) => [...new Set(some.map((fact) => fact.source))], hasSeveral = sourcesOf(facts).length > 1;
   const isPlumbing = ([fact]) => Number(fact.is_knowledge === false);
   groups.sort((a, b) => isPlumbing(a) - isPlumbing(b) || a[0].predicate_label.localeCompare(b[0].predicate_label));
   return table(groups.map((group) => {
     const distinct = [...Map.groupBy(group, (fact) => `${fact.object_label} ${circumstances(fact)}`).values()].map(([fact]) => fact);
-    return [entityLink(group[0].predicate, group[0].predicate_label), values(group[0].predicate, distinct, factValue)];
+    const name = [entityLink(group[0].predicate, group[0].predicate_label), hasSeveral && [" ", sourcesOf(group).map(tag)]];
+    return [name, values(group[0].predicate, distinct, factValue)];
   }));
 }
 
@@ -92,14 +95,15 @@ function uses(iris, isDescribed) {
   const terms = iris.filter(isIri).map((iri) => `<${iri}>`);
   const patterns = { pairs: terms.map((term) => `{ ?subject ${term} ?object }`), pointers: terms.map((term) => `{ ?subject ?predicate ${term} }`) };
   const holders = graphs().filter((graph) => graph.id && (graph.kind === "rdf") !== FROM_TEXT.test(iris[0]));
-  const query = (name) => `SELECT * {\n  ${patterns[name].join("\n  UNION ")}\n}`;
+  const query = (name, filter = "") => `SELECT * {\n  ${patterns[name].join("\n  UNION ")}${filter}\n}`;
+  const sample = (name) => `${query(name, name === "pointers" ? NO_PAGE_LINKS : "")} LIMIT ${USES}`;
 
   return outlet().show("Looking for its uses…", async (signal) => {
     const cards = [];
     for (const name of Object.keys(patterns)) {
-      const samples = await Promise.all(holders.map(async ({ kb }) => ({ kb, ...(await once(`${name} ${kb}`, () => firstRows(kb, `${query(name)} LIMIT ${USES}`, signal))) })));
-      const found = samples.filter((sample) => sample.rows.length);
-      const labels = new Map(found.flatMap((sample) => [...sample.labels])), rows = found.flatMap((sample) => sample.rows);
+      const samples = await Promise.all(holders.map(async ({ kb }) => ({ kb, ...(await once(`${name} ${kb}`, () => firstRows(kb, sample(name), signal))) })));
+      const found = samples.filter((each) => each.rows.length);
+      const labels = new Map(found.flatMap((each) => [...each.labels])), rows = found.flatMap((each) => each.rows);
       const term = ({ value, isIri }) => (isIri ? entityLink(value, labels.get(value)) : clipped(value));
       const links = found.map(({ kb }) => el("a", { href: address("query", { kb, query: query(name) }) }, `All of them in ${kb}`));
       const footer = el("div", { class: "values small hint" }, links);
@@ -114,5 +118,5 @@ function uses(iris, isDescribed) {
 function pointerTable(rows, labels, term) {
   const groups = [...Map.groupBy(rows, ([, predicate]) => predicate.value)];
   return table(groups.map(([predicate, group]) =>
-    [[entityLink(predicate, labels.get(predicate)), " ", soft("of")], values(`to ${predicate}`, group, ([subject]) => term(subject))]));
+    [["← ", entityLink(predicate, labels.get(predicate))], values(`to ${predicate}`, group, ([subject]) => term(subject))]));
 }

@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { button, counted, el, fill, short, soft } from "../core/dom.js";
-import { shortName } from "../core/iris.js";
+import { compact } from "../core/iris.js";
 import { recall, store } from "../core/storage.js";
 import { keep, visit } from "../core/visits.js";
 
@@ -49,14 +49,11 @@ export function editor(name, attributes, run) {
   return { box, restore, show };
 }
 
-// Entities by name, each once though several graphs have it.
-export async function lookup(text, signal) {
-  const found = await get("lookup", { text }, signal);
-  return found.filter((match, at) => !found.slice(0, at).some((other) => other.label === match.label && other.source !== match.source));
-}
-
-export function aboutMatch({ iri, label, name, degree }) {
-  return soft([name !== label && `also “${short(name)}”`, short(shortName(iri), 60), counted(degree, "link")].filter(Boolean).join(" · "));
+// What tells a match from the others.
+export function aboutMatch({ iri, label, name, degree }, matches) {
+  const alias = !label.toLowerCase().includes(name.toLowerCase()) && `also “${short(name)}”`;
+  const hasNamesake = matches.some((other) => other.label === label && other.iri !== iri);
+  return soft([alias, hasNamesake && short(compact(iri), 80), counted(degree, "link")].filter(Boolean).join(" · "));
 }
 
 // A field that suggests entities. Enter is its form's, unless the arrow keys have gone to a suggestion.
@@ -69,7 +66,7 @@ export function entityField(name, attributes, onChoice) {
   function offer(found, at = -1) {
     [matches, chosen] = [found, at];
     fill(list, found.map((match, at) =>
-      el("li", { id: `${id}-${at}`, role: "option", "aria-selected": at === chosen, onclick: () => choose(match) }, short(match.label), " ", aboutMatch(match))));
+      el("li", { id: `${id}-${at}`, role: "option", "aria-selected": at === chosen, onclick: () => choose(match) }, short(match.label), " ", aboutMatch(match, found))));
     list.hidden = !found.length;
     box.setAttribute("aria-expanded", !list.hidden);
     box.setAttribute("aria-activedescendant", list.children[chosen]?.id ?? "");
@@ -86,7 +83,7 @@ export function entityField(name, attributes, onChoice) {
   function suggest() {
     const { signal } = (asking = new AbortController());
     // Sending the form reports whatever makes this fail.
-    lookup(box.value, signal).then((found) => signal.aborted || offer(found), () => {});
+    get("lookup", { text: box.value }, signal).then((found) => signal.aborted || offer(found), () => {});
   }
   function onkeydown(event) {
     const next = { ArrowDown: chosen + 1, ArrowUp: Math.max(chosen, 0) - 1 }[event.key];

@@ -1,7 +1,7 @@
 // A query's result: its first rows as a table, and the whole as a file.
 
 import { labelsOf } from "../core/api.js";
-import { button, card, clipped, counted, el, number, short, size, soft, state } from "../core/dom.js";
+import { button, card, clipped, counted, el, news, number, short, size, soft, state } from "../core/dom.js";
 import { compact, entityLink } from "../core/iris.js";
 import { failure, outlet } from "../core/outlet.js";
 import { BOM, delimited, save } from "../core/saving.js";
@@ -36,8 +36,8 @@ export async function firstRows(kb, query, signal) {
 
 export function results(kb, query, { answer, hasTriples, columns, rows, labels, seconds, hasMore, cut }) {
   const source = kb.replaceAll(",", " + ");
-  if (answer) return card(`The answer from ${source}`, el("p", { class: "answer", "data-news": "" }, answer));
-  if (!rows.length) return state(el("span", { "data-news": "" }, `The query has no results in ${source}.`));
+  if (answer) return card(`The answer from ${source}`, el("p", { class: "answer" }, news(answer)));
+  if (!rows.length) return state(news(`The query has no results in ${source}.`));
   const saving = outlet();
   const downloads = Object.entries(FORMATS[hasTriples ? "triples" : "solutions"]).map(([ending, open]) => {
     const download = () => saving.show("Downloading…", (signal, report) => saved(`results.${ending}`, open(kb, query, signal), report));
@@ -47,7 +47,7 @@ export function results(kb, query, { answer, hasTriples, columns, rows, labels, 
   return [
     cut && failure(`This result is incomplete: ${cut}.`),
     el("div", { class: "row small" },
-      el("span", { class: "soft", "data-news": "" }, `${extent} from ${source} in ${seconds.toFixed(2)} s`),
+      el("span", { class: "soft" }, news(`${extent} from ${source} in ${seconds.toFixed(2)} s`)),
       el("span", { class: "row push" }, el("span", { class: "soft" }, "Download"), downloads)),
     el("div", { class: "brief" }, saving),
     el("div", { class: "card scroll", "data-pane": "rows", tabindex: 0, role: "region", "aria-label": "Rows" }, el("table", { class: "rows" },
@@ -57,7 +57,7 @@ export function results(kb, query, { answer, hasTriples, columns, rows, labels, 
 }
 
 function cell({ value, isIri, isClipped, language }, labels) {
-  if (isIri) return [entityLink(value, labels.get(value)), " ", soft(short(compact(value)))];
+  if (isIri) return [entityLink(value, labels.get(value)), el("div", { class: compact(value) === value ? "soft small" : "soft small prefixed" }, short(compact(value)))];
   return clipped(value, 300, isClipped ? soft("… A download has the rest.") : language && soft(` @${language}`));
 }
 
@@ -85,5 +85,5 @@ async function saved(name, opening, report) {
     throw new Error(`The download failed, and nothing was saved: ${error.message}`);
   }
   save(name, parts);
-  return state(el("span", { "data-news": "" }, `Downloaded ${name} (${size(bytes)}).`));
+  return state(news(`Downloaded ${name} (${size(bytes)}).`));
 }

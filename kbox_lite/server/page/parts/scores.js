@@ -1,16 +1,21 @@
 // A score from 0 to 7, which opens on its evidence.
 
 import { bar, el, short } from "../core/dom.js";
-import { shortName, isIri } from "../core/iris.js";
+import { isIri, shortName } from "../core/iris.js";
 import { isOpen, setOpen } from "../core/visits.js";
 
 // `key` tells it from the visit's other scores. `links` go below the evidence.
 export function score(key, title, { score, evidence }, ...links) {
-  const details = el("details", { class: "score", open: isOpen(key) ? "" : undefined },
-    el("summary", { class: "gauge", onclick: (event) => event.target.closest("a") || setOpen(key, !details.open) },
-      el("span", {}, title), bar(score / 7), el("strong", {}, score), el("span", { class: "opener small" }, "Why")),
+  const name = el("span", {}, title);
+  const opener = el("button", { type: "button", class: "plain small opener", "aria-label": `Why: ${name.textContent}`, "aria-expanded": isOpen(key) }, "Why");
+  function toggle(event) {
+    if (event.target.closest("a")) return;
+    setOpen(key, !isOpen(key));
+    opener.setAttribute("aria-expanded", isOpen(key));
+  }
+  return el("div", { class: "score" },
+    el("div", { class: "gauge", onclick: toggle }, name, bar(score / 7), el("strong", {}, score), opener),
     el("div", { class: "evidence small" }, el("ul", {}, evidence.map(reason)), links));
-  return details;
 }
 
 function reason({ source, reason, effect, triples = [], sentences = [], concepts = [] }) {

@@ -1,5 +1,5 @@
 import { get } from "../core/api.js";
-import { counted, el, entitle, heading, short, state, tag } from "../core/dom.js";
+import { counted, el, entitle, heading, news, short, state, tag } from "../core/dom.js";
 import { outlet } from "../core/outlet.js";
 import { once, submit, visit } from "../core/visits.js";
 import { chain, exports } from "../parts/facts.js";
@@ -29,9 +29,9 @@ export function connectView() {
 }
 
 function paths(first, second, facts) {
-  if (!facts.length) return state(el("span", { "data-news": "" }, `No short path joins ${short(first.label)} and ${short(second.label)} in these datasets.`));
+  if (!facts.length) return state(news(`No short path joins ${short(first.label)} and ${short(second.label)} in these datasets.`));
   return el("section", { class: "card" },
-    el("div", { class: "row head" }, el("h2", { "data-news": "" }, counted(facts.length, "path")), exports(facts, "paths")),
+    el("div", { class: "row head" }, el("h2", {}, news(counted(facts.length, "path"))), exports(facts, "paths")),
     el("ol", { class: "listing paths" }, facts.map((fact) =>
       el("li", {}, chain(fact, first), el("div", { class: "row" }, el("span", { class: "soft" }, short(fact.sentence, 1000)), fact.sources.map(tag))))));
 }

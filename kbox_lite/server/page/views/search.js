@@ -6,10 +6,10 @@ import { entityLink, isIri } from "../core/iris.js";
 import { outlet } from "../core/outlet.js";
 import { address, once, open, submit, visit } from "../core/visits.js";
 import { entity } from "../parts/entity.js";
-import { aboutMatch, entityField, form, lookup } from "../parts/fields.js";
+import { aboutMatch, entityField, form } from "../parts/fields.js";
 
 export function searchView() {
-  const attributes = { type: "search", "aria-label": "Search", placeholder: "A name, or a few words about it…", required: "" };
+  const attributes = { type: "search", "aria-label": "Search", placeholder: "A name, or a few words…", required: "" };
   const { box, node: suggesting } = entityField("text", attributes, ({ iri }) => open(address("entity", { iri })));
   const title = heading("Search", "Entities by their names, and by what the datasets say about them.");
   const output = outlet();
@@ -31,12 +31,12 @@ export function searchView() {
 function found(text) {
   const listing = (items, none) => (items.length ? el("ol", { class: "listing" }, items) : state(none));
   const names = outlet().show("Looking…", async (signal) => {
-    const matches = await once("names", () => lookup(text, signal));
+    const matches = await once("names", () => get("lookup", { text }, signal));
     const spelled = isIri(text) && text.includes("/") && !matches.length ? [el("li", {}, entityLink(text, text))] : [];
     const caveat = matches[0]?.exact === false && soft("Nothing has just that name. These are near it:");
-    return [caveat, listing([...spelled, ...matches.map((match) => el("li", {}, entityLink(match.iri, match.label), aboutMatch(match)))], "Nothing has a name like that.")];
+    return [caveat, listing([...spelled, ...matches.map((match) => el("li", {}, entityLink(match.iri, match.label), aboutMatch(match, matches)))], "Nothing has a name like that.")];
   });
-  const pages = outlet().show("Searching… The first search builds an index, which can take minutes.", async (signal) => {
+  const pages = outlet().show("Searching…", async (signal) => {
     const hits = await once("pages", () => get("search", { text, limit: 20 }, signal));
     return listing(hits.map(({ iri, label, snippet, source }) =>
       el("li", {}, el("div", { class: "row" }, entityLink(iri ?? "", label), tag(source)), el("span", { class: "soft" }, stressed(short(snippet ?? "", 500), text)))), "No text has these words.");
