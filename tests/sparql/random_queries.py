@@ -18,8 +18,9 @@ INTEGERS = typed("integer", "0 1 2 -3 007 12") + typed("int", "2")
 DECIMALS = typed("decimal", "1.0 2.5 -2.5 0.5 -0.25 0 1.50")
 DOUBLES = typed("double", "1 2.5 -0.5 1E2 0 -1.5")
 FLOATS = typed("float", "1 2.5 -0.75")
-# Sums of these depend on their order.
-EXTREMES = typed("integer", "9223372036854775807 -9223372036854775808 9007199254740993 16777217")
+# Sums of these depend on their order. None ends in the byte 255: a path to such an integer finds its neighbours too
+# in Oxigraph 0.5.13, whose scans of the store then end too late.
+EXTREMES = typed("integer", "9223372036854775806 -9223372036854775808 9007199254740993 16777217")
 EXTREMES += typed("decimal", "0.1 0.000000000000000001 123456789012345678.9 170000000000000000000 0.333333333333333333")
 EXTREMES += typed("double", "0.1 NaN INF -INF -0 1e21 1.5e-7 1e308 0.49999999999999994") + typed(
     "float", "0.1 NaN 3e38"
@@ -56,14 +57,14 @@ PATTERNS = [
     r"\\w",
 ]
 PATTERNS += ["^$", "(", r"[\\s\\d]", r"\\S+$", "b*", "^b"]
+EVERY_VALUE = ["_:x", *IRIS[:2], *PLAIN, *TAGGED, *INTEGERS, *DECIMALS, *DOUBLES, *FLOATS, *EXTREMES, *DATES, *TIMES]
+EVERY_VALUE += ZONED + YEARS + ODD
 
 PREDICATES = [":p", ":q", ":r", ":s", ":t"]
 VARIABLES = ["?a", "?b", "?c", "?d"]
-_UNARY = (
-    "STR LANG DATATYPE STRLEN UCASE LCASE ABS CEIL FLOOR ROUND YEAR MONTH DAY HOURS MINUTES isIRI isBlank isLiteral"
-)
-_UNARY += " isNumeric ! - + xsd:integer xsd:decimal xsd:double xsd:float xsd:string xsd:boolean MD5 ENCODE_FOR_URI"
-_BINARY = "CONTAINS STRSTARTS STRENDS STRBEFORE STRAFTER CONCAT COALESCE sameTerm SUBSTR LANGMATCHES"
+UNARY = "STR LANG DATATYPE STRLEN UCASE LCASE ABS CEIL FLOOR ROUND YEAR MONTH DAY HOURS MINUTES isIRI isBlank isLiteral"
+UNARY += " isNumeric ! - + xsd:integer xsd:decimal xsd:double xsd:float xsd:string xsd:boolean MD5 ENCODE_FOR_URI"
+BINARY = "CONTAINS STRSTARTS STRENDS STRBEFORE STRAFTER CONCAT COALESCE sameTerm SUBSTR LANGMATCHES"
 
 
 class Generator:
@@ -217,11 +218,11 @@ class Generator:
         one, two, three = (self.expression(names, self.chance.randrange(depth)) for _ in range(3))
         roll = self.chance.random()
         if roll < 0.3:
-            return f"({self.pick(_UNARY.split())}({one}))"
+            return f"({self.pick(UNARY.split())}({one}))"
         if roll < 0.7:
             return f"({one} {self.pick(['=', '=', '!=', '<', '<=', '>', '>=', '+', '-', '*', '/', '&&', '||'])} {two})"
         if roll < 0.85:
-            return f"{self.pick(_BINARY.split())}({one}, {two})"
+            return f"{self.pick(BINARY.split())}({one}, {two})"
         flags = self.pick(["", "", ', "i"', ', "s"', ', "m"', ', "q"'])
         return self.pick([
             f"IF({one}, {two}, {three})",

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
+from functools import cache
 from itertools import combinations, permutations
 from random import Random
 
@@ -25,10 +26,18 @@ QUERIES = 200 if "KBOX_CAMPAIGN" in os.environ else 100
 JSON = QueryResultsFormat.JSON
 
 
+@cache
+def spelled(term):
+    """Of two spellings of a float that are equally short and equally near, the engines may choose differently."""
+    if isinstance(term, Literal) and term.datatype.value.endswith(("#double", "#float")) and len(term.value) > 8:
+        return f"{len(term.value)} {evaluated(str(term))}"
+    return str(term)
+
+
 def listed(results, is_ordered):
     if not hasattr(results, "variables"):
         return bool(results)
-    rows = [tuple(map(str, row)) for row in results]
+    rows = [tuple(map(spelled, row)) for row in results]
     return rows if is_ordered else Counter(rows)
 
 
@@ -60,6 +69,21 @@ def test_random_queries_on_a_random_graph(seed, box, write, monkeypatch):
         assert listed(found, select.order) == listed(engine.evaluate(dataset.store, text), select.order), text
         compared += 1
     assert compared > QUERIES / 5
+
+
+def test_every_operator_on_every_pair_of_values(box, write):
+    values = random_queries.EVERY_VALUE
+    dataset = box.install("all", write("all.nt", "".join(f"<urn:x:s> <urn:x:p> {term} .\n" for term in values)))
+    operators = [f"?a {operator} ?b" for operator in ("=", "<", ">=", "*", "/", "&&")]
+    operators += [f"{name}(?a, ?b)" for name in ("STRBEFORE", "STRAFTER", "STRENDS", "CONCAT", "SUBSTR", "sameTerm")]
+    operators += ["ABS(?a) + ?b", "-ABS(?a) - ?b"]  # only Oxigraph does that with dates
+    for expression in (*operators, *(f"{name}(?a)" for name in random_queries.UNARY.split())):
+        text = f"SELECT ?a ?b ({expression} AS ?value) {{ ?s ?p ?a {', ?b' * (expression in operators)} }}"
+        ours, theirs = (
+            listed(compiled(dataset, text).evaluation(), False),
+            listed(engine.evaluate(dataset.store, text), False),
+        )
+        assert list(ours - theirs)[:3] == list(theirs - ours)[:3] == [], expression
 
 
 def test_mixed_literals_come_in_oxigraphs_order_wherever_it_has_one(box, write):
@@ -102,11 +126,4 @@ def test_computed_numbers_are_spelled_as_oxigraph_spells_them(box, write):
     lines = (f'<urn:x:s> <urn:x:p> "{number!r}"^^<{random_queries.XSD}double> .\n' for number in numbers)
     dataset = box.install("numbers", write("numbers.nt", "".join(lines)))
     text = "SELECT (-?o AS ?a) (xsd:float(?o) AS ?b) (xsd:decimal(?o) AS ?c) (xsd:decimal(?o) / 7.5 AS ?d) { ?s ?p ?o }"
-
-    def values(rows):
-        """Of two spellings that are equally short and equally near, the two engines may choose differently."""
-        return Counter(
-            tuple(term and (len(term.value), evaluated(f"COALESCE({term})")) for term in row) for row in rows
-        )
-
-    assert values(compiled(dataset, text).evaluation()) == values(engine.evaluate(dataset.store, text))
+    assert listed(compiled(dataset, text).evaluation(), False) == listed(engine.evaluate(dataset.store, text), False)

@@ -12,6 +12,7 @@ from kbox_lite.sparql.columnar.table import evaluated, listed
 from kbox_lite.sparql.columnar.terms import (
     NODES,
     NUMBERS,
+    NUMERIC_TYPES,
     UNBOUND,
     Term,
     all_of,
@@ -32,7 +33,11 @@ def value(scope: Scope, expression: Expression) -> Term:
         case str():
             return scope.variable(expression)
         case Aggregate():
+            if repr(expression) not in scope.relation.terms:
+                raise Unsupported("an aggregate in this place")
             return scope.variable(repr(expression))
+        case Call(name, arguments) if name.startswith(XSD) and (len(arguments) != 1 or name not in _CASTS):
+            raise Unsupported(f"the function {name}")
         case Call(name, arguments) if _is_constant(expression):
             folded = evaluated(f"<{name}>({arguments[0]})" if ":" in name else f"{name[-1]}({arguments[0]})")
             return UNBOUND if folded is None else scope.statement.constant(folded)
@@ -136,6 +141,7 @@ def _date_part(template: str, last: Kind, scope: Scope, term: Term) -> Term:
     return computed({Kind.INTEGER: when(term.is_of(kinds), part)}, certain=term.certain and kinds == term.kinds)
 
 
+_CASTS = {XSD + name for name in (*DATATYPES.values(), "string")}
 _TESTS: dict[str, Callable[..., str]] = {
     **{operator: partial(comparisons.compare, operator) for operator in ("<", "<=", ">", ">=")},
     "SAMETERM": comparisons.same_term,
@@ -153,7 +159,7 @@ _TESTS: dict[str, Callable[..., str]] = {
 _FUNCTIONS: dict[str, Callable[..., Term]] = {
     **{operator: partial(numbers.arithmetic, operator) for operator in "+-*/"},
     **{name: partial(numbers.unary, name) for name in numbers.UNARY_NAMES},
-    **{XSD + DATATYPES[kind]: partial(numbers.cast, kind) for kind in NUMBERS},
+    **{name: partial(numbers.cast, kind) for name, kind in NUMERIC_TYPES.items()},
     **{name: partial(strings.digest, name) for name in ("MD5", "SHA1", "SHA256")},
     **{name: partial(strings.in_case, name) for name in ("LCASE", "UCASE")},
     "COALESCE": _coalesce,

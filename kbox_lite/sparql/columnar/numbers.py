@@ -1,4 +1,7 @@
-"""Arithmetic and casts. An integer has 64 bits, a decimal is 128 bits over 10^18, and overflow is an error."""
+"""Arithmetic and casts. An integer has 64 bits, a decimal is 128 bits over 10^18, and overflow is an error.
+
+DuckDB divides 128 bits slowly, so the usual cases have ways round that.
+"""
 
 from kbox_lite.indexes.triples_values import UNIT, Kind, decimal_of, double_of_decimal
 from kbox_lite.sparql.columnar.scope import Scope
@@ -64,7 +67,7 @@ def arithmetic(operator: str, scope: Scope, one: Term, other: Term) -> Term:
         if kind >= Kind.FLOAT:
             value = f"({first} {operator} {second})"
         elif operator == "/":
-            value = quotient(scope, *(f"({x}::HUGEINT * {UNIT})" if kind != result else x for x in (first, second)))
+            value = (_ratio if kind == Kind.INTEGER else _quotient)(scope, first, second)
         elif operator == "*" and kind == Kind.DECIMAL:
             value = _product(scope, first, second)
         else:
@@ -76,33 +79,46 @@ def arithmetic(operator: str, scope: Scope, one: Term, other: Term) -> Term:
 
 def _product(scope: Scope, first: str, second: str) -> str:
     """An error unless it is exact."""
-    shared = _kept(scope, f"gcd({first}, {UNIT})")
-    return when(
-        f"{second} % ({UNIT} // {shared}) = 0", f"try({first} // {shared} * ({second} // ({UNIT} // {shared})))"
-    )
+    one, other = _kept(scope, first), _kept(scope, second)
+    are_short = " AND ".join(f"ends_with({each}::VARCHAR, '{'0' * 9}')" for each in (one, other))
+    quick = " * ".join(f"({each}::VARCHAR)[:-10]::HUGEINT" for each in (one, other))
+    shared = f"gcd({one}, {UNIT})"
+    exact = when(f"{other} % ({UNIT} // {shared}) = 0", f"{one} // {shared} * ({other} // ({UNIT} // {shared}))")
+    return f"try(CASE WHEN {are_short} THEN {quick} ELSE {exact} END)"
 
 
-def quotient(scope: Scope, dividend: str, divisor: str) -> str:
+def _ratio(scope: Scope, dividend: str, divisor: str) -> str:
+    """Of integers, by long division with nine digits at a time."""
+    a, b, step = _kept(scope, dividend), _kept(scope, f"nullif({divisor}, 0)"), 10**9
+    fraction = f"{a} % {b} * {step} // {b} * {step} + {a} % {b} * {step} % {b} * {step} // {b}"
+    quick = f"({a} // {b})::HUGEINT * {UNIT} + ({fraction})"
+    return f"(CASE WHEN {b} BETWEEN 1 AND {step} THEN {quick} ELSE {a}::HUGEINT * {UNIT} // {b} END)"
+
+
+def _quotient(scope: Scope, dividend: str, divisor: str) -> str:
     """Oxigraph appends zeros to the dividend while it fits, drops the divisor's, and makes up for both."""
-    dividend, divisor = _kept(scope, dividend), _kept(scope, f"nullif({divisor}, 0)")
-    room = f"if({dividend} = 0, 0, length(({2**127 - 1} // try(abs({dividend})))::VARCHAR) - 1)"
-    digits = f"rtrim({divisor}::VARCHAR, '0')"
-    shift = f"({room} + length({divisor}::VARCHAR) - length({digits}) - 18)"
-    widened = f"({dividend}::VARCHAR || repeat('0', {room}))::HUGEINT"
-    return when(
-        f"{shift} BETWEEN 0 AND 38", f"({widened} // {digits}::HUGEINT // ('1' || repeat('0', {shift}))::HUGEINT)"
-    )
+    a, b = _kept(scope, dividend), _kept(scope, f"nullif({divisor}, 0)")
+    digits = f"ltrim({a}::VARCHAR, '-')"
+    room = _kept(scope, f"if({a} = 0, 0, 38 - length({digits}) + (rpad({digits}, 39, '0') <= '{2**127 - 1}')::INT)")
+    stripped = f"rtrim({b}::VARCHAR, '0')"
+    shift = _kept(scope, f"({room} + length({b}::VARCHAR) - length({stripped}) - 18)")
+    scaled = f"({a}::VARCHAR || repeat('0', {room}))::HUGEINT // {stripped}::HUGEINT"
+    return when(f"{shift} BETWEEN 0 AND 38", f"({scaled} // ('1' || repeat('0', {shift}))::HUGEINT)")
 
 
-def _kept(scope: Scope, decimal: str) -> str:
-    return scope.keep(computed({Kind.DECIMAL: decimal})).part(Kind.DECIMAL)
+def _kept(scope: Scope, number: str) -> str:
+    return scope.keep(computed({Kind.DECIMAL: number})).part(Kind.DECIMAL)
 
 
 def unary(name: str, scope: Scope, term: Term) -> Term:
     if name.startswith("unary") and Kind.UNREAD in term.kinds:
         raise Unsupported("arithmetic on durations")
     templates = dict(zip(NUMBERS, (*_UNARY[name], _UNARY[name][-1]), strict=True))
-    return computed({kind: templates[kind].format(term.part(kind)) for kind in NUMBERS if kind in term.kinds})
+    parts = {kind: templates[kind].format(term.part(kind)) for kind in NUMBERS if kind in term.kinds}
+    if Kind.DECIMAL in parts and term.is_stored and name in ("FLOOR", "CEIL", "ROUND"):
+        quick = f"{templates[Kind.DOUBLE].format(term.part(Kind.DECIMAL, '{value}'))}::BIGINT::HUGEINT * {UNIT}"
+        parts[Kind.DECIMAL] = f"if(strlen({term.fields['text']}) <= 15, {quick}, {parts[Kind.DECIMAL]})"
+    return computed(parts)
 
 
 def cast(kind: Kind, scope: Scope, term: Term) -> Term:

@@ -77,9 +77,10 @@ def _pairs(statement: Statement, steps: Path | NamedNode, is_backward: bool, ori
         return f"SELECT DISTINCT head, tail FROM ({pairs})"
     if steps.operator in "+*":
         edges, closure = statement.name(), statement.name()
+        every, start = (_pairs(statement, first, is_backward, None), pairs) if origins else (pairs, f"FROM {edges}")
         statement.common_tables += [
-            f"{edges} AS MATERIALIZED ({_pairs(statement, first, is_backward, None)})",
-            f"{closure} AS (({pairs}) UNION {_continued(closure, f'FROM {edges}', from_few=bool(origins))})",
+            f"{edges} AS MATERIALIZED ({every})",
+            f"{closure} AS (({start}) UNION {_continued(closure, f'FROM {edges}', from_few=bool(origins))})",
         ]
         pairs = f"FROM {closure}"
     if steps.operator == "+":

@@ -11,10 +11,11 @@ from pyoxigraph import Literal, NamedNode
 from kbox_lite.indexes.triples_values import XSD, Kind
 from kbox_lite.sparql.columnar.survey import Survey
 from kbox_lite.sparql.columnar.table import TripleTable, details
-from kbox_lite.sparql.columnar.terms import DETAILS, NO_LANGUAGE, Term, literal
+from kbox_lite.sparql.columnar.terms import DETAILS, NO_LANGUAGE, Term, literal, when
 from kbox_lite.sparql.syntax.algebra import Foreign, Unsupported
 
 _COLUMN = re.compile(r"c\d+")
+SHORT = 120  # characters of SQL that may be repeated
 ONE_ROW = "(SELECT 1)"
 
 
@@ -74,7 +75,12 @@ class Statement:
         return Relation(f"(SELECT {', '.join(columns) or 1} FROM {clauses})", terms, rows)
 
     def extended(self, relation: Relation, terms: Mapping[str, Term]) -> Relation:
-        columns, terms = self.named(terms, keep_columns=True)
+        """DuckDB copies a column's SQL into each filter that uses it, and so on without end, unless it is volatile."""
+
+        def fenced(sql: str) -> str:
+            return when("random() < 2", sql) if len(sql) > SHORT and " OVER (" not in sql else sql
+
+        columns, terms = self.named({name: term.mapped(fenced) for name, term in terms.items()}, keep_columns=True)
         source = f"(SELECT *, {', '.join(columns)} FROM {relation.source})" if columns else relation.source
         return relation._replace(source=source, terms=relation.terms | terms)
 

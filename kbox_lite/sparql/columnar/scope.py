@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from kbox_lite.indexes.triples_values import Kind
-from kbox_lite.sparql.columnar.relations import Relation, Statement
+from kbox_lite.sparql.columnar.relations import SHORT, Relation, Statement
 from kbox_lite.sparql.columnar.terms import (
     NODES,
     UNBOUND,
@@ -17,7 +17,6 @@ from kbox_lite.sparql.columnar.terms import (
 )
 from kbox_lite.sparql.syntax.algebra import Group, Unsupported
 
-_SHORT = 120  # characters of SQL that may be repeated
 _LONG = 20_000
 _PLAIN_IDENTITY = {Kind.NODE, Kind.IRI, Kind.BOOLEAN, Kind.INTEGER, Kind.DECIMAL}
 
@@ -40,7 +39,7 @@ class Scope:
     def keep(self, term: Term) -> Term:
         """Computes a long term once, since those who use it repeat it."""
         length = max(map(len, term.fields.values()), default=0)
-        if length > _SHORT and self.relation.source:
+        if length > SHORT and self.relation.source:
             extended = self.statement.extended(self.relation, {"": term})
             self.relation = self.relation._replace(source=extended.source)
             return extended.terms[""]

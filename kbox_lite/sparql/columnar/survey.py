@@ -4,8 +4,10 @@ from collections import Counter
 from itertools import chain
 from typing import NamedTuple
 
-from pyoxigraph import NamedNode
+from pyoxigraph import Literal, NamedNode
 
+from kbox_lite.indexes.triples_values import XSD
+from kbox_lite.sparql.columnar.terms import NUMERIC_TYPES
 from kbox_lite.sparql.syntax.algebra import (
     CONTAINS,
     Aggregate,
@@ -21,6 +23,7 @@ from kbox_lite.sparql.syntax.algebra import (
 )
 
 _MOST_PARTS = 2000  # the compiler and DuckDB both recurse
+_MOST_DATES = 50  # each takes a statement to read
 
 
 class Survey(NamedTuple):
@@ -57,6 +60,9 @@ def survey(select: Select) -> Survey:
                 read.add(name)
             case Bind(expression, name) if expression != name:
                 read.update([name, expression] if isinstance(expression, str) else [name])
+    literals = {each for each in constants if isinstance(each, Literal) and not each.language}
+    if sum(each.datatype.value not in (*NUMERIC_TYPES, XSD + "string") for each in literals) > _MOST_DATES:
+        raise Unsupported("a long list of dates or other typed values")
     iris = dict.fromkeys(constant.value for constant in constants if isinstance(constant, NamedNode))
     has_joins = sum(isinstance(part, (Triple, Values)) for part in parts) > 1
     return Survey(list(iris), mentions, read, has_joins, _ranked(select, parts))

@@ -8,6 +8,7 @@ import weakref
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -16,8 +17,8 @@ import duckdb
 import psutil
 from pyoxigraph import Literal, NamedNode, QuerySolutions, Store
 
-from kbox_lite.indexes.triples_values import Kind, with_values
-from kbox_lite.sparql.columnar.terms import literal
+from kbox_lite.indexes.triples_values import UNIT, XSD, Kind, with_values
+from kbox_lite.sparql.columnar.terms import NUMERIC_TYPES, literal
 from kbox_lite.sparql.syntax.algebra import Unsupported
 from kbox_lite.storage.table import cause
 from kbox_lite.system.machine import cores, memory_bytes
@@ -153,7 +154,12 @@ class TripleTable:
 def details(text: str, datatype: str) -> tuple[Any, ...]:
     """The text, datatype, kind, value and exact value that a typed literal would have in the table."""
     stored = cast(Literal, evaluated(str(Literal(text, datatype=NamedNode(datatype)))))
-    row = f"SELECT {literal(stored.value)} AS text, '' AS language, {literal(stored.datatype.value)} AS datatype"
+    text, datatype = stored.value, stored.datatype.value
+    if datatype in NUMERIC_TYPES and isinstance(double := evaluated(f"<{XSD}double>({stored})"), Literal):
+        kind = NUMERIC_TYPES[datatype]  # the SQL below takes a hundred times as long
+        exact = int(Fraction(text) * UNIT) if kind == Kind.DECIMAL else text if kind == Kind.INTEGER else None
+        return text, datatype, kind, double.value, exact
+    row = f"SELECT {literal(text)} AS text, '' AS language, {literal(datatype)} AS datatype"
     with duckdb.cursor() as cursor:
         return cursor.execute(f"SELECT text, datatype, kind, value, exact FROM ({with_values(row)})").fetchall()[0]
 

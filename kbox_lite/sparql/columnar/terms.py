@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from kbox_lite.indexes.triples_values import DATATYPES, UNIT, XSD, Kind
+from kbox_lite.indexes.triples_values import DATATYPES, XSD, Kind
 from kbox_lite.rdf.terms import PREFIXES
 from kbox_lite.sparql.syntax.algebra import Unsupported
 
 NODES = frozenset({Kind.NODE, Kind.IRI})
 NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE)  # in the order of their promotion
+NUMERIC_TYPES = {XSD + DATATYPES[kind]: kind for kind in NUMBERS}
 DATES = frozenset(map(Kind, range(Kind.DATE_TIME, Kind.ZONED_YEAR + 1)))
 DETAILS = ("kind", "text", "language", "datatype", "value", "exact")
 NO_LANGUAGE = "''"
@@ -161,8 +162,9 @@ def datatype(term: Term) -> str:
 
 
 def decimal_text(scaled: str) -> str:
-    fraction = f"rtrim(rtrim('.' || lpad(abs({scaled} % {UNIT})::VARCHAR, 18, '0'), '0'), '.')"
-    return f"(if({scaled} < 0, '-', '') || abs({scaled} // {UNIT})::VARCHAR || {fraction})"
+    digits = f"(repeat('0', 18) || ltrim({scaled}::VARCHAR, '-'))"
+    whole, fraction = f"coalesce(nullif(ltrim({digits}[:-19], '0'), ''), '0')", f"{digits}[-18:]"
+    return f"(if({scaled} < 0, '-', '') || {whole} || rtrim(rtrim('.' || {fraction}, '0'), '.'))"
 
 
 def _float_text(is_double: bool, number: str) -> str:
