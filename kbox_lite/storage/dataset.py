@@ -117,7 +117,7 @@ class Dataset:
         self.__dict__.pop("store", None)  # a store closes with its last reference
         for opened in (self.__dict__.pop("tables", None), *self.indexes.values()):
             if hasattr(opened, "close"):
-                opened.close()  # type: ignore[union-attr]
+                opened.close()
         self.indexes.clear()
         while self._releases:
             self._releases.pop()()
