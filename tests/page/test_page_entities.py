@@ -116,6 +116,15 @@ def test_paths_between_two_entities(page):
     expect(path.locator(".backwards")).to_have_count(2)
 
 
+def test_each_example_of_top_has_entities_in_the_demo(page):
+    page.goto("/#top")
+    settle(page)
+    for example in [link.get_attribute("href") for link in page.locator(".state a").all()]:
+        page.goto(f"/{example}")
+        settle(page)
+        assert page.locator(".top .score").count() > 0, example
+
+
 def test_the_top_entities_of_a_value(page):
     page.goto("/#top")
     page.get_by_label("Value").fill("physicists")

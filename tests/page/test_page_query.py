@@ -1,6 +1,7 @@
 """The Query view."""
 
 import json
+import random
 
 import pytest
 from playwright.sync_api import expect
@@ -49,6 +50,18 @@ def test_each_kind_of_result(page):
     ):
         run(page, query)
         expect(page.locator(".outlet").first).to_contain_text(shown)
+
+
+def test_any_text_reaches_the_table_and_the_spreadsheet_unchanged(page):
+    dice = random.Random(7)
+    pieces = [*"\"\\\t\n,;'<>@^ .é😀\x01\x7f", "^^<a>", '"@en', "_:b"]
+    texts = sorted({"x" + "".join(dice.choices(pieces, k=dice.randrange(9))) for _ in range(80)})
+    values = f"VALUES ?text {{ {' '.join(json.dumps(text, ensure_ascii=False) for text in texts)} }}"
+    for form in ("CONSTRUCT { <urn:a> <urn:b> ?text }", "SELECT ?text"):
+        page.goto(at("query", kb="village", query=f"{form} {{ {values} }}"))
+        settle(page)
+        assert sorted(page.locator("td:last-child").all_text_contents()) == texts
+    assert sorted(text for (text,) in cells(downloaded(page, "CSV"))[1:]) == texts
 
 
 def test_columns_come_in_the_order_in_which_they_were_written(page):

@@ -3,7 +3,7 @@
 import { arrowsAmong, bar, card, counted, el, news, percent, short, soft, state, tag } from "../core/dom.js";
 import { keep, visit } from "../core/visits.js";
 import { article } from "./article.js";
-import { chain, exports } from "./facts.js";
+import { chain, exports, withFullStop } from "./facts.js";
 import { flow } from "./flow.js";
 
 const GUIDE = ". Point at one to see the words that it explains, and click to hold it.";
@@ -20,7 +20,7 @@ export function background(text, { facts, note, source_nodes }, entities) {
     const handlers = { onclick: () => hold(held === at ? -1 : at), onfocus: () => point(at), onblur: () => point(-1) };
     return el("button", { type: "button", class: "fact", ...handlers },
       el("span", { class: "place" }, at + 1),
-      el("span", { class: "sentence" }, short(fact.sentence, 1000)),
+      el("span", { class: "sentence" }, short(withFullStop(fact.sentence), 1000)),
       el("span", { class: "weight" }, bar(fact.score), fact.kind !== "triple" && soft(fact.kind)));
   }
   function point(at) {

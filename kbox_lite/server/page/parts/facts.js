@@ -6,6 +6,8 @@ import { BOM, copy, delimited, save } from "../core/saving.js";
 
 const COLUMNS = ["sentence", "kind", "score", "subject_label", "predicate_label", "object_label", "subject", "predicate", "object", "sources"];
 
+export const withFullStop = (sentence) => sentence.replace(/[^.!?"”…]$/u, "$&."); // a triple's has none
+
 const endsOf = (step) => [{ iri: step.subject, label: step.subject_label }, { iri: step.object, label: step.object_label }];
 const isSame = (one, other) => one.iri === other.iri || one.label === other.label;
 
@@ -26,7 +28,7 @@ export function chain(fact, start) {
 export function exports(facts, name) {
   const download = (ending, text) => button(ending.toUpperCase(), () => save(`${name}.${ending}`, [text()]), { "aria-label": `Download ${ending.toUpperCase()}` });
   const copier = button("Copy", async () => {
-    const lines = facts.map(({ sentence, sources }) => `${sentence.replace(/[^.!?"”]$/u, "$&.")} [${sources.join(", ")}]`);
+    const lines = facts.map(({ sentence, sources }) => `${withFullStop(sentence)} [${sources.join(", ")}]`);
     announce((copier.textContent = await copy(lines).then(() => "Copied", () => "The browser refused to copy")));
   }, { onblur: () => (copier.textContent = "Copy") });
   return el("span", { class: "row small push" },

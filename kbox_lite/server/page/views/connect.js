@@ -2,7 +2,7 @@ import { get } from "../core/api.js";
 import { counted, el, entitle, heading, news, short, state, tag } from "../core/dom.js";
 import { outlet } from "../core/outlet.js";
 import { once, submit, visit } from "../core/visits.js";
-import { chain, exports } from "../parts/facts.js";
+import { chain, exports, withFullStop } from "../parts/facts.js";
 import { entityChoice, form } from "../parts/fields.js";
 
 export function connectView() {
@@ -33,5 +33,5 @@ function paths(first, second, facts) {
   return el("section", { class: "card" },
     el("div", { class: "row head" }, el("h2", {}, news(counted(facts.length, "path"))), exports(facts, "paths")),
     el("ol", { class: "listing paths" }, facts.map((fact) =>
-      el("li", {}, chain(fact, first), el("div", { class: "row" }, el("span", { class: "soft" }, short(fact.sentence, 1000)), fact.sources.map(tag))))));
+      el("li", {}, chain(fact, first), el("div", { class: "row" }, el("span", { class: "soft" }, short(withFullStop(fact.sentence), 1000)), fact.sources.map(tag))))));
 }

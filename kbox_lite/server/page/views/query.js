@@ -25,7 +25,7 @@ export function queryView() {
     else run();
   }
   function offerExamples(graph) {
-    const key = JSON.stringify(graph);
+    const key = JSON.stringify(graph ?? null);
     if (key === examplesFor) return;
     const offer = (queries) => fill(examples, queries.map(({ title, query }) => button(short(title, 60), () => go({ kb: menu.value, query }))));
     examplesFor = key;

@@ -8,10 +8,10 @@ import { score } from "../parts/scores.js";
 
 const PAGE = 20;
 const PREDICATES = ["profession", "nationality", "type", "genre"];
-const EXAMPLES = ["Physicists", "German composers", "Poet + Painter"];
+const EXAMPLES = ["Physicists", "German composers", "Poet + Playwright"];
 
 export function topView() {
-  const value = field("value", { "aria-label": "Value", placeholder: "Physicists, or Poet + Painter…", required: "", maxlength: 2000 });
+  const value = field("value", { "aria-label": "Value", placeholder: "Physicists, or Poet + Playwright…", required: "", maxlength: 2000 });
   const predicate = field("predicate", { "aria-label": "Predicate", list: "predicates", placeholder: PREDICATES[0], class: "minor", maxlength: 2000 });
   const output = outlet();
 
@@ -45,6 +45,6 @@ function ranking(asked, offset, found) {
   const title = (row, at) => [el("span", { class: "place" }, offset + at + 1), " ", entityLink(row.entity, row.subject)];
   return el("section", { class: "card top" },
     el("h2", {}, news(short(`${found[0].predicate}: ${found[0].value}, from 0 to 7`))),
-    found.slice(0, PAGE).map((row, at) => score(row.entity, title(row, at), row)),
+    found.slice(0, PAGE).map((row, at) => score(at, title(row, at), row)),
     el("div", { class: "values hint" }, offset > 0 && page("Previous", Math.max(offset - PAGE, 0)), found.length > PAGE && page("Next", offset + PAGE)));
 }
