@@ -10,6 +10,7 @@ from kbox_lite import KBox
 from kbox_lite.errors import QuerySyntaxError
 from kbox_lite.indexes.triples import TRIPLES
 from kbox_lite.sparql import engine
+from kbox_lite.sparql.columnar import joins
 from kbox_lite.sparql.planner import Planner
 from kbox_lite.sparql.serializing import write_results
 
@@ -111,3 +112,11 @@ def test_a_subquerys_order_is_kept(towns):
     query = f"{PROLOGUE}SELECT DISTINCT ?name {{ {{ {largest} }} OPTIONAL {{ ?t :name ?name }} }}"
     assert engine.plan(towns.queried, query).plan.compiled
     assert [row[0].value[2:5] for row in towns.query(query)] == ["899", "898", "897"]
+
+
+def test_the_joins_of_large_graphs_do_not_become_cross_products(towns, monkeypatch):
+    monkeypatch.setattr(joins, "_CACHED_ROWS", 0)
+    query = f"{PROLOGUE}SELECT (COUNT(*) AS ?n) {{ ?t :in [] ; :size [] ; :name [] }}"
+    sql = engine.plan(towns.queried, query).plan.compiled.sql()
+    ((_, steps),) = Planner.of(towns.queried).table(towns.queried).rows(f"EXPLAIN {sql}")
+    assert (steps.count("HASH_JOIN"), sql.count("bit_or")) == (2, 2)

@@ -24,7 +24,8 @@ from kbox_lite.storage.table import cause
 from kbox_lite.system.machine import cores, memory_bytes
 
 # The compiler knows each predicate's size, which DuckDB does not, and so orders the joins itself.
-_UNWANTED_OPTIMIZERS = "join_order,build_side_probe_side"
+# Pulling filters up can leave a join as a cross product, which only `join_order` would mend.
+_UNWANTED_OPTIMIZERS = "join_order,build_side_probe_side,filter_pullup"
 _MEMORY_BYTES, _THREAD_BYTES, _SPILL_BYTES = 2_000_000_000, 250_000_000, 20_000_000_000
 _SPILL_PREFIX = "kbox-query-"
 _MOST_PLANS, _LONGEST_PLAN = 200, 20_000
