@@ -9,7 +9,7 @@ from scorers.evidence.relations import TYPE, relation
 from scorers.evidence.wording import term_of
 
 OTHERS = 9
-MOST_SUBJECTS = 400
+MOST_SUBJECTS = 300
 
 
 class Trial(NamedTuple):

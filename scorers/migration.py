@@ -18,7 +18,7 @@ from scorers.model import Model, Scale, shipped
 _SUCCESSORS = {
     PROFESSION: {
         **dict.fromkeys(("like the first", "like one", "like all"), "in all definitions"),
-        **dict.fromkeys(("share of types", "stated"), "a type"),
+        "share of types": "a type",
         "first": "early",
         "like the title": "in the title",
     },
@@ -31,10 +31,8 @@ _OTHER_SUCCESSORS = {
     **dict.fromkeys(("share of types", "like the types", "a type"), "stated"),
     **dict.fromkeys(("in the title", "like the title"), "a type"),
 }
-_COMPARED_SUCCESSORS = {
-    PROFESSION: dict.fromkeys(("like the first", "like the types", "rate"), "in all definitions"),
-    NATIONALITY: {"early": "in all definitions", "rate": "in all definitions"},
-}
+_BELOW_THE_BEST = 0.4  # how far, on average, the usual value lay behind the best one
+_COMPARED, _COMPARED_SUCCESSOR = ("early", "rate", "like the first"), "in all definitions" + COMPARED
 
 
 class _OldTerm(NamedTuple):
@@ -76,13 +74,15 @@ def _scale(old: _OldModel, relation: str, terms: dict[str, _OldTerm]) -> Scale:
     for name, weight in old.weights.items():
         scope, _, feature = name.rpartition(": ")
         feature, is_compared, _ = feature.partition(", against the ")
-        if name.startswith(f"{relation} = "):
-            weights[identity(name.removeprefix(f"{relation} = "))] += weight
+        if " = " in name:
+            if name.startswith(f"{relation} = "):
+                weights[identity(name.removeprefix(f"{relation} = "))] += weight
         elif scope == f"{relation}, undefined":
             undefined[feature] += weight
         elif scope in ("", relation) or (scope == "any" and not is_built_in):
-            if is_compared and not scope:
-                weights[_COMPARED_SUCCESSORS.get(relation, {}).get(feature, feature) + COMPARED] += weight
+            if is_compared:
+                weights[_COMPARED_SUCCESSOR] += weight / 2 * (feature in _COMPARED and not scope)
+                weights["defined"] -= weight * _BELOW_THE_BEST * (name.endswith("best") and not scope)
             else:
                 weights[_SUCCESSORS.get(relation, _OTHER_SUCCESSORS).get(feature, feature)] += weight
     if relation == PROFESSION:

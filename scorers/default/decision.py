@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 _SCORES = np.arange(8)
 _ERRORS = np.abs(_SCORES[:, None] - _SCORES)
 # Each objective's loss for a score, and for a subject whose values are all in the wrong order.
-OBJECTIVES = {"closest": (_ERRORS, 4.0), "within-2": (_ERRORS > 2, 0.2)}
+OBJECTIVES = {"closest": (_ERRORS, 2.0), "within-2": (_ERRORS > 2, 0.1)}
 _MOST_TOGETHER = 100  # values: beyond that, no one pair's order is worth a point
 _ROUNDS = 4
 

@@ -24,18 +24,16 @@ def explain(scale: Scale, profile: Profile, value: Value, weighed: Weighed) -> l
 
     start = part(*profile.usual(term), identity(term), "values")
     steps = [(found.evidence, max(part(*found.features), 0)) for found in profile.findings(term)]
-    steps += [(evidence, part("vector")) for evidence in _by_vectors(profile, value, part("vector"))[:1]]
+    if "vector" in scale.weights:
+        steps += [(evidence, part("vector")) for evidence in _by_vectors(profile, value, part("vector"))[:1]]
     weighted = logistic.total(scale.weights, features)
     if lifted_by:
         reason = f"{profile.suggestions.get(lifted_by, 'A value that scores higher')} is a narrower form of it."
         steps.append((Evidence(_first_source(profile), 0, reason=reason), max(total - weighted, 0)))
-    elif denial := profile.denial(term):
-        steps.append(
-            (Evidence(denial.source, 0, sentences=[denial.text], reason="A text denies it."), total - weighted)
-        )
-    elif total > weighted:
-        reason = "It is the only one that the sources name."
-        steps.append((Evidence(_first_source(profile), 0, reason=reason), total - weighted))
+    elif objection := profile.objection(term):
+        steps.append((objection, total - weighted))
+    elif total > weighted and (floor := profile.least(term)):
+        steps.append((Evidence(_first_source(profile), 0, reason=floor.reason), total - weighted))
     if abs(rest := total - start - sum(step for _, step in steps)) > 1e-9:
         steps.insert(0, (_in_general(profile, term, rest), rest))
     reason = f"What is usual for this {profile.relation.name}, before anything is known of the subject."

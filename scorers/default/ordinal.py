@@ -13,12 +13,13 @@ from scorers.evidence.values import Value
 from scorers.model import Scale
 
 _BELOW_NARROWER = 0.4  # how far a broader value's total may fall below a narrower one's: about half a point
-_THE_ONLY_ONE = 0.3  # above the highest threshold
+_MARGIN = 0.3  # inside a floor or a ceiling
+_MOST_IF_UNFOUNDED = 2
 _DENIED = 3  # below the lowest threshold
 
 
 class Weighed(NamedTuple):
-    """One value of a subject. `total` is its features' sum, unless it is denied, the only one, or lifted."""
+    """One value of a subject. `total` is its features' sum, unless it is ruled out, or lifted to a floor."""
 
     term: str
     features: Features
@@ -47,12 +48,14 @@ def weigh(scale: Scale, profile: Profile, values: Sequence[Value]) -> list[Weigh
 
 
 def _weighed(scale: Scale, profile: Profile, term: str, features: Features) -> Weighed:
-    """The labels say nothing of either exception: their subjects all have several values, and those are all true."""
+    """The labels say nothing of the exceptions: their subjects all have several values, and those are all true."""
     total = logistic.total(scale.weights, features)
-    if profile.denial(term):
+    if profile.objection(term):
         total = min(total, scale.thresholds[0] - _DENIED)
-    elif total < scale.thresholds[-1] + _THE_ONLY_ONE and profile.is_the_only_one(term):
-        total = scale.thresholds[-1] + _THE_ONLY_ONE
+    elif profile.is_unfounded(features):
+        total = min(total, scale.thresholds[_MOST_IF_UNFOUNDED] - _MARGIN)
+    elif floor := profile.least(term):
+        total = max(total, scale.thresholds[floor.score - 1] + _MARGIN)
     return Weighed(term, features, total)
 
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from scorers.evidence.wording import endings
+from scorers.evidence.wording import RANKS, endings, listed_above
 
 DIMENSIONS = 32
 
@@ -34,8 +34,11 @@ class Background(msgspec.Struct, dict=True, eq=False):
         return next((ending for ending in endings(phrase) if ending in self.terms), "")
 
     def profession(self, phrase: str) -> str:
-        """The longest ending that is a profession, or nothing."""
-        return next((end for end in endings(phrase) if end in self.terms and self.terms[end].is_profession), "")
+        """The longest ending that is a profession, or nothing. A rank stands for the profession above it."""
+        found = next((end for end in endings(phrase) if end in self.terms and self.terms[end].is_profession), "")
+        if found and found not in RANKS:
+            return found
+        return min((term for term in listed_above(phrase) if term in self.terms and term not in RANKS), default="")
 
     def vector(self, phrase: str) -> NDArray[np.float64]:
         """A unit vector: the term's, moved towards the phrase's other words. Zeros if none is known."""
@@ -49,5 +52,5 @@ class Background(msgspec.Struct, dict=True, eq=False):
 
     @cached_property
     def similarity(self) -> Callable[[str, str], float]:
-        vector = lru_cache(maxsize=100_000)(self.vector)
-        return lru_cache(maxsize=500_000)(lambda first, second: float(vector(first) @ vector(second)))
+        vector = lru_cache(maxsize=20_000)(self.vector)
+        return lru_cache(maxsize=100_000)(lambda first, second: float(vector(first) @ vector(second)))

@@ -13,17 +13,18 @@ from kbox_lite.graph.census import Tally
 from kbox_lite.indexes.joint import joint_index
 from kbox_lite.rdf.vocabulary import Role
 from kbox_lite.text.tokens import short_name
-from scorers.distant.traits import LEAD_SENTENCES, UNIVERSAL, kinds_of, own_trait, traits
+from scorers.distant.traits import LEAD_SENTENCES, UNIVERSAL, is_word, kinds_of, own_trait, traits
 from scorers.distant.usage import Usage, UsedValue
 from scorers.evidence.dossier import Dossier, gather
 from scorers.evidence.relations import TYPE, Relation
 from scorers.evidence.texts import Texts
-from scorers.evidence.wording import capitalised, endings, standard, term_of
+from scorers.evidence.wording import endings, general_name, standard, term_of
 
-VERSION = 1  # raise it when the same graph would give another usage
+VERSION = 2  # raise it when the same graph would give another usage
 SAMPLE = 8000  # subjects
 _FILE = "usage.json"
 _MOST_VALUES, _MOST_CUES, _LONGEST_NAME = 20_000, 150, 60
+_DEVIATIONS = 3
 _USUAL_CLASS, _ALL_STRAYS = 0.15, 0.3  # shares of a predicate's facts
 _NO_NAME = re.compile(r"(?i)^lists? of |^(?:n/?a|none|unknown|various|others?)$|[{}|*\n]|://")
 
@@ -45,18 +46,20 @@ def learn(graph: Graph, relation: Relation, dossiers: Iterable[Dossier]) -> Usag
     tallies = {predicate: census.objects(graph, predicate, _MOST_VALUES) for predicate in relation.predicates}
     is_whole = all(len(found) < _MOST_VALUES for found in tallies.values())
     usage = Usage(_inventory(graph, relation, tallies), frozenset(), is_whole)
-    holders, overall, kinds, named, confirmed = (Counter[str]() for _ in range(5))
+    overall, kinds, named, confirmed = (Counter[str]() for _ in range(4))
+    holders: dict[str, Counter[bool]] = defaultdict(Counter)
     together: dict[str, Counter[str]] = defaultdict(Counter)
-    total = 0
+    total = Counter[bool]()  # all subjects, and those with a text, who alone can have a word
     for dossier in dossiers:
-        texts, total = Texts(dossier.passages), total + 1
+        texts = Texts(dossier.passages)
+        total.update(groups := {False, bool(texts.passages)})
         stated = {term for path in dossier.paths if (term := term_of(path.label)) in usage.values}
         own = traits(dossier, texts).keys()
         overall.update(own)
-        holders.update(stated)
         kinds.update(kinds_of(dossier, texts))
         for term in stated:
             together[term].update(own)
+            holders[term].update(groups)
         lead = " . ".join(standard(each.text) for each in texts.passages if each.position < LEAD_SENTENCES)
         named.update(in_lead := set(usage.named_in(lead)))
         confirmed.update(in_lead & stated.union(*map(usage.above, stated)))
@@ -70,7 +73,7 @@ def learn(graph: Graph, relation: Relation, dossiers: Iterable[Dossier]) -> Usag
 
     return Usage(
         {term: described(term, value) for term, value in usage.values.items()},
-        frozenset(kind for kind, count in kinds.items() if count >= 0.01 * total),
+        frozenset(kind for kind, count in kinds.items() if count >= 0.01 * total[False]),
         is_whole,
     )
 
@@ -98,23 +101,18 @@ def _inventory(graph: Graph, relation: Relation, objects: Mapping[str, list[Tall
             and len(name) < _LONGEST_NAME
             and not _NO_NAME.search(name)
         ):
-            names[term][capitalised(name)] += tally.facts
+            names[term][general_name(name)] += tally.facts
             broader[term].update(term_of(labels[iri]) for iri in above.get(tally.object, ()))
     return {
         term: UsedValue(
-            _best_name(found), found.total(), 0, {}, sorted({*broader[term], *endings(term)} - {term} - UNIVERSAL)
+            max(sorted(found), key=found.__getitem__),
+            found.total(),
+            0,
+            {},
+            sorted({*broader[term], *endings(term)} - {term} - UNIVERSAL),
         )
         for term, found in sorted(names.items())
     }
-
-
-def _best_name(names: Counter[str]) -> str:
-    """`Horror` for `Horror film` and `Horror fiction`, since either would be wrong for some subjects."""
-    stem, *others = {name.rpartition(" ")[0] for name in names if name.endswith((" film", " fiction", " music"))} or {
-        ""
-    }
-    is_split = sum(name.startswith(f"{stem} ") for name in names) > 1 and not others
-    return stem if is_split else max(sorted(names), key=names.__getitem__)
 
 
 def _without_strays(graph: Graph, tallies: Sequence[Tally]) -> list[Tally]:
@@ -134,12 +132,16 @@ def _without_strays(graph: Graph, tallies: Sequence[Tally]) -> list[Tally]:
     return kept if sum(tally.facts for tally in kept) >= (1 - _ALL_STRAYS) * total else list(tallies)
 
 
-def _cues(together: Mapping[str, int], holders: int, overall: Mapping[str, int], total: int) -> dict[str, float]:
-    lifts = {
-        trait: lift
-        for trait, count in together.items()
-        if count > 1 and (lift := math.log((count + 1) / (holders * overall[trait] / total + 1))) > 0.3
-    }
+def _cues(
+    together: Counter[str], holders: Counter[bool], overall: Counter[str], total: Counter[bool]
+) -> dict[str, float]:
+    """The traits that its subjects have far more often than chance would have it."""
+    lifts = {}
+    for trait, count in together.items():
+        if count > 1:
+            due = overall[trait] * holders[is_word(trait)] / total[is_word(trait)]
+            if count > 1.5 * due and count - due > _DEVIATIONS * math.sqrt(due):
+                lifts[trait] = math.log((count + 1) / (due + 1))
     best = sorted(lifts, key=lambda trait: (-lifts[trait] * math.log(together[trait]), trait))[:_MOST_CUES]
     return {trait: round(lifts[trait], 2) for trait in best}
 

@@ -24,7 +24,7 @@ def traits(dossier: Dossier, texts: Texts) -> dict[str, str]:
     found |= {f"a {standard_phrase(path.label)}": f"type {path.label}" for path in dossier.types}
     for fact in dossier.facts:
         predicate, end = term_words(fact.predicate), title(fact.object) if fact.is_link else fact.object
-        found[f"has {predicate}"] = f"a {predicate}"
+        found[f"has {predicate}"] = f"having any {predicate}"
         found[f"{predicate}: {end}"] = f"{predicate} {end}"
     return found | {own_trait(term_of(path.label)): path.label for path in dossier.paths}
 
@@ -32,6 +32,10 @@ def traits(dossier: Dossier, texts: Texts) -> dict[str, str]:
 @lru_cache(maxsize=50_000)
 def own_trait(term: str) -> str:
     return f"= {term}"
+
+
+def is_word(trait: str) -> bool:
+    return " " not in trait
 
 
 def kinds_of(dossier: Dossier, texts: Texts) -> set[str]:

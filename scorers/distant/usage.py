@@ -1,6 +1,7 @@
 """How a graph uses one predicate: its values, and what goes with each of them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 import msgspec
@@ -35,6 +36,22 @@ class Usage(msgspec.Struct, dict=True, eq=False):
             found += [term] * bool(term)
             at += term.count(" ") + 1
         return found
+
+    def strongest(self, traits: Iterable[str]) -> float:
+        """The most that the traits' cues add up to for any value."""
+        sums = defaultdict[str, float](float)
+        for trait in traits:
+            for term, weight in self._cued.get(trait, ()):
+                sums[term] += weight
+        return max(sums.values(), default=0)
+
+    @cached_property
+    def _cued(self) -> dict[str, list[tuple[str, float]]]:
+        cued = defaultdict(list)
+        for term, value in self.values.items():
+            for trait, weight in value.cues.items():
+                cued[trait].append((term, weight))
+        return cued
 
     @cached_property
     def _lengths(self) -> dict[str, list[int]]:

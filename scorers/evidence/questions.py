@@ -12,7 +12,7 @@ from scorers.evidence.dossier import Dossier, gather
 from scorers.evidence.relations import PROFESSION, Relation, relation
 from scorers.evidence.values import Value, values
 
-CHUNK_SUBJECTS = 4000
+CHUNK_SUBJECTS = 6000
 _MOST_VALUES = 100_000
 
 Triple = tuple[str, str, str]
@@ -75,7 +75,7 @@ class Researcher:
             known.clear()
         if new := {*usual, *(text for texts in asked.values() for text in texts)} - known.keys():
             known |= values(self._graph, new, meant.is_nationality)
-        batch = [(dossiers[name].title, [known[text] for text in texts]) for name, texts in asked.items()]
+        batch = [(dossiers[name].page, [known[text] for text in texts]) for name, texts in asked.items()]
         by_vectors = [
             skipgram.similarities(vectors, batch, [known[text] for text in usual]) for vectors in self._graph.vectors
         ]

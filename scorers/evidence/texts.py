@@ -1,16 +1,19 @@
 """What a subject's texts assert. A long text is searched cheaply, and only the sentences that matter are parsed."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from kbox_lite.text.claims import asserted, doubts
 from kbox_lite.text.definitions import definition, kinds
 from kbox_lite.text.sentences import Passage
-from kbox_lite.text.tokens import fold
+from kbox_lite.text.tokens import fold, short_name
 from scorers.evidence.wording import prefixes, standard, standard_phrase
 
 _DEFINING_SENTENCES = 6
+_VERB = re.compile(r" (?:is|was|are|were) (?:an?|the|one|also|best|known|now) ")
+_SHORT = 100  # characters
 _LETTERS_PER_WORD = 7.5  # without the function words
 
 
@@ -26,57 +29,45 @@ class Texts:
         for passage in passages:
             unique.setdefault(passage.text.replace(" ", ""), passage)
         self.passages = list(unique.values())
-
-    @cached_property
-    def definitions(self) -> list[Definition]:
+        self._lowered = [_searchable(passage.text) for passage in self.passages]
+        self._body = "".join(self._lowered)
+        self.length = len(self._body) / _LETTERS_PER_WORD  # in content words, roughly
         found: dict[str, Definition] = {}
         for passage in self.passages:
-            if passage.position < _DEFINING_SENTENCES and (text := _definition(passage)):
-                found.setdefault(text, Definition(text, passage))
-        return list(found.values())
+            if passage.position < _DEFINING_SENTENCES and (text := _definition(passage)) and text not in found:
+                found[text] = Definition(text, passage)
+        self.definitions = list(found.values())
 
-    @cached_property
-    def length(self) -> float:
-        """In content words, roughly."""
-        return len(self._body) / _LETTERS_PER_WORD
-
-    def having(self, starts: Iterable[str]) -> list[Passage]:
-        """The sentences in which a word starts with one of these, whether they assert it or not."""
-        present = [f" {start}" for start in starts if f" {start}" in self._body]
-        if not present:
-            return []
-        return [
-            each for each, text in zip(self.passages, self._lowered, strict=True) if any(s in text for s in present)
-        ]
+    def having(self, starts: Iterable[str]) -> list[tuple[Passage, int]]:
+        """The sentences in which words start with one of these, asserted or not, each with the number that do."""
+        present = [start for start in starts if start in self._body]
+        counts = [sum(map(text.count, present)) for text in self._lowered] if present else ()
+        return [(passage, count) for passage, count in zip(self.passages, counts, strict=False) if count]
 
     def count(self, starts: frozenset[str]) -> int:
-        texts = (_searchable(assertion(passage.text)) for passage in self.having(starts))
-        return sum(text.count(f" {start}") for text in texts for start in starts)
+        return sum(
+            [
+                sum(map(_searchable(assertion(passage.text)).count, starts)) if _doubts(passage.text) else count
+                for passage, count in self.having(starts)
+            ]
+        )
 
     def naming(self, term: str) -> Iterator[tuple[Passage, int]]:
         """The sentences that assert something with the whole term, each with the number of words before it."""
-        for passage in self.having(prefixes(term)[-1]):
+        for passage, _ in self.having(prefixes(term)[-1]):
             before, found, _ = asserted_terms(passage.text).partition(f" {term} ")
             if found:
                 yield passage, before.count(" ")
 
     def denying(self, term: str) -> Passage | None:
-        for passage in self.having(prefixes(term)[-1]):
+        for passage, _ in self.having(prefixes(term)[-1]):
             for doubt in _doubts(passage.text):
                 if doubt.stance == "denied" and f" {term} " in f" {standard(passage.text[doubt.start : doubt.end])} ":
                     return passage
         return None
 
-    @cached_property
-    def _lowered(self) -> list[str]:
-        return [_searchable(passage.text) for passage in self.passages]
 
-    @cached_property
-    def _body(self) -> str:
-        return "".join(self._lowered)
-
-
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=50_000)
 def phrases(definition: str) -> tuple[str, ...]:
     """Its noun phrases, as terms."""
     return tuple(filter(None, map(standard_phrase, kinds(definition))))
@@ -88,7 +79,22 @@ def asserted_terms(sentence: str) -> str:
 
 
 def _definition(passage: Passage) -> str:
-    return definition(passage.title, passage.text, passage.position == 0)
+    """Many subjects have the same short description, with or without their name before it."""
+    title, position, text, _ = passage
+    if not _VERB.search(text):
+        name = short_name(title)
+        if text.startswith((f"{name}, ", f"{name} , ")):
+            return _description(text[len(name) :].lstrip(" ,").removesuffix("."))
+        if position:
+            return ""
+        if name not in text and len(text) < _SHORT:
+            return _description(text)
+    return definition(title, text, position == 0)
+
+
+@lru_cache(maxsize=50_000)
+def _description(text: str) -> str:
+    return definition("It", f"It, {text}")
 
 
 def _searchable(text: str) -> str:

@@ -28,10 +28,11 @@ def standard(text: str) -> str:
     return _SYNONYM.sub(lambda match: _STANDARD[match[0]], " ".join(stems(text)))
 
 
-standard_phrase = lru_cache(maxsize=200_000)(standard)
+standard_phrase = lru_cache(maxsize=100_000)(standard)
 
 BEST_WORDINGS = {standard(line[0]): line[0] for line in _SYNONYMS}
 VAGUE = frozenset(map(standard, _listed(_LEXICON["vague"])))
+RANKS, _OFFICES = (frozenset(map(standard, _listed(_LEXICON[key]))) for key in ("ranks", "offices"))
 PEOPLE, NOT_PEOPLE = (frozenset(_listed(_LEXICON[key])) for key in ("people", "not-people"))
 COUNTRY_PARTS: dict[str, list[str]] = _LEXICON["parts"]
 _NOT_PROFESSIONS = frozenset(stems(_LEXICON["not-professions"]))
@@ -44,26 +45,34 @@ for _parent, _children in _LEXICON["narrower"].items():
 LISTED = frozenset(BEST_WORDINGS).union(_PARENTS, *_PARENTS.values())
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
 def term_of(name: str) -> str:
-    return _CLASSIFIER.sub("", standard_phrase(short_name(name)))
+    return _CLASSIFIER.sub("", standard_phrase(short_name(name).replace("isation", "ization")))
+
+
+def general_name(name: str) -> str:
+    """`Horror` for `Horror film`, which would be wrong for a novelist."""
+    is_classified = name.endswith((" film", " fiction")) and term_of(name) != standard_phrase(name)
+    return capitalised(name.rpartition(" ")[0] if is_classified else name)
 
 
 def head(term: str) -> str:
     return term.rpartition(" ")[2]
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
 def endings(term: str) -> tuple[str, ...]:
     """Its last three words, two, and one."""
     words = term.split()
     return tuple(" ".join(words[-length:]) for length in (3, 2, 1) if len(words) >= length)
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
 def listed_above(term: str) -> frozenset[str]:
     """What the lexicon says that the term is a kind of."""
     parents = {parent for ending in endings(term) for parent in _PARENTS.get(ending, ())}
+    if term[:1].isdigit() and head(term) in _OFFICES:
+        parents.add("politician")
     return frozenset(parents.union(*map(listed_above, parents)) - {term})
 
 
@@ -78,11 +87,11 @@ def is_well_formed(term: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def prefixes(term: str) -> tuple[frozenset[str], ...]:
-    """For each of the term's words, how it and its synonyms begin: a quick way to find them in a long text."""
+    """For each of the term's words, how it and its synonyms begin, with the space before: to search long texts."""
     others = {head(wording) for wording, usual in _STANDARD.items() if f" {term}".endswith(f" {usual}")}
     *first, last = [{word} for word in term.split() or [term]]
     return tuple(
-        frozenset(word.removesuffix("i")[:_PREFIX_LETTERS] or word for word in words)
+        frozenset(f" {word.removesuffix('i')[:_PREFIX_LETTERS] or word}" for word in words)
         for words in (*first, last | (others - VAGUE - {"player", "leader", "person", "state", "law", "star"}))
     )
 

@@ -19,7 +19,7 @@ from scorers.model import Model, shipped
 from scorers.top import postings
 from scorers.top.postings import Postings, Scored
 
-VERSION = 1  # raise it when the same model and datasets would give other scores
+VERSION = 2  # raise it when the same model and datasets would give other scores
 LEAST_SCORE = 3
 
 

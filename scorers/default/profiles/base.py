@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from itertools import chain
 from typing import NamedTuple
 
 from kbox_lite.graph.reader import Concept
@@ -14,12 +15,14 @@ from scorers.evidence.relations import Relation
 from scorers.evidence.scc import Path
 from scorers.evidence.texts import Texts
 from scorers.evidence.values import Value
-from scorers.evidence.wording import NOT_PEOPLE, PEOPLE
+from scorers.evidence.wording import NOT_PEOPLE, PEOPLE, standard_phrase
 
 Features = dict[str, float]
 COMPARED = ", compared"
 _SHARE = "in all definitions"
 _TYPICAL_SHARE = 0.4  # one such rival is always counted, so that no value is without one
+FOCUS = "like the main one"
+_SUPPORT = ("in a definition", "rate", "concept", "a type", "in the title", "stated", "birth place", FOCUS)
 _SHOWN = 3
 
 
@@ -28,6 +31,16 @@ class Finding(NamedTuple):
 
     features: tuple[str, ...]
     evidence: Evidence
+
+
+class Floor(NamedTuple):
+    """A score below which a value cannot fall, whatever the weights."""
+
+    score: int
+    reason: str
+
+
+THE_ONLY_ONE = Floor(7, "It is the only one that the sources name.")
 
 
 class Profile(ABC):
@@ -85,14 +98,21 @@ class Profile(ABC):
         """The subject's own values that are kinds of these."""
         return [own for own in self.suggestions if not set(terms).isdisjoint(self.broader(own))]
 
-    def is_the_only_one(self, term: str) -> bool:
-        """Whether the definitions and the graph name this value, and no other."""
-        return False
+    @abstractmethod
+    def least(self, term: str) -> Floor | None: ...
 
-    def denial(self, term: str) -> Passage | None:
-        """The sentence that denies it, unless anything speaks for it."""
-        sentence = self.texts.denying(term)
-        return sentence if sentence and not any(self.findings(term)) else None
+    def objection(self, term: str) -> Evidence | None:
+        """What rules the value out, unless anything speaks for it."""
+        if (denial := self.texts.denying(term)) and not self.is_supported(term):
+            return Evidence(denial.source, 0, sentences=[denial.text], reason="A text denies it.")
+        return None
+
+    def is_unfounded(self, features: Features) -> bool:
+        """Whether the subject is defined as something else, and nothing at all points to the value."""
+        return "defined" in features and all(features.get(name, 0) <= 0 for name in _SUPPORT)
+
+    def is_supported(self, term: str) -> bool:
+        return any(self.findings(term))
 
     @staticmethod
     def _compare_shares(rows: Sequence[Features], asked: int, unasked: Sequence[float]) -> None:
@@ -118,8 +138,8 @@ def is_person(
     labels = {label.lower() for label in classes}
     if labels & PEOPLE or labels & NOT_PEOPLE:
         return bool(labels & PEOPLE)
-    openings = (phrase for listed in definitions for phrase in listed[:2])
-    return bool(professions) or not definitions or any(map(background.profession, openings))
+    called = chain((phrase for listed in definitions for phrase in listed[:3]), map(standard_phrase, labels))
+    return bool(professions) or not definitions or any(map(background.profession, called))
 
 
 def in_texts(features: tuple[str, ...], reason: str, passages: Iterable[Passage]) -> Iterator[Finding]:

@@ -6,8 +6,19 @@ from functools import cached_property, lru_cache
 
 from kbox_lite.linking.countries import Countries
 from kbox_lite.text.tokens import name_key
-from scorers.default.profiles.base import Features, Finding, Profile, in_concepts, in_graph, in_texts, is_person
+from scorers.default.profiles.base import (
+    THE_ONLY_ONE,
+    Features,
+    Finding,
+    Floor,
+    Profile,
+    in_concepts,
+    in_graph,
+    in_texts,
+    is_person,
+)
 from scorers.distant.background import Background
+from scorers.evidence.answers import Evidence
 from scorers.evidence.dossier import Dossier
 from scorers.evidence.relations import Relation
 from scorers.evidence.scc import Path
@@ -74,9 +85,17 @@ class NationalityProfile(Profile):
         shares = [sum([self._place(term, text) >= 0 for text in national]) / len(national) for term in others]
         self._compare_shares(rows, asked, shares)
 
-    def is_the_only_one(self, term: str) -> bool:
+    def least(self, term: str) -> Floor | None:
         named = [*self._named, *(own for path in self.stated for own in _named(self._countries, path.label))]
-        return bool(named) and all(term in (own, _WHOLES.get(own)) for own in named)
+        return THE_ONLY_ONE if named and all(term in (own, _WHOLES.get(own)) for own in named) else None
+
+    def objection(self, term: str) -> Evidence | None:
+        """A city is no nationality, though a graph may state one that we do not know, and a text say `Kurdish`."""
+        if _is_country(self._countries, term) or any(self._is(term, path) for path in self.stated):
+            return None
+        if any(f" {term} " in f" {name_key(_AFTER_THE_NOUN.sub('', each.text))} " for each in self.texts.definitions):
+            return None
+        return Evidence("countries", 0, reason="It is not a country.")
 
     def findings(self, term: str) -> Iterator[Finding]:
         in_definition = ("in a definition", "in all definitions", "first")
@@ -88,7 +107,7 @@ class NationalityProfile(Profile):
         yield from in_graph(("birth place",), "The place of birth is there.", born)
         others = [
             passage
-            for passage in self.texts.having(_starts(self._countries, term))
+            for passage, _ in self.texts.having(_starts(self._countries, term))
             if passage not in defining and self._place(term, assertion(passage.text)) >= 0
         ]
         yield from in_texts(("rate",), "Its texts mention it.", others)
@@ -100,8 +119,11 @@ class NationalityProfile(Profile):
         countries = self._countries
         texts = [_AFTER_THE_NOUN.sub("", each.text) for each in self.texts.definitions]
         found = [country for text in texts for country in countries.named_in(text, demonyms_only=True)]
-        found += [country for path in self.stated for country in countries.named_in(path.label)]
-        found += filter(None, (countries.called(path.label) for path in self._birth_places))
+        for path in self.dossier.paths:
+            if country := countries.called(path.label):
+                found.append(country)
+            elif path in self.stated:
+                found += countries.named_in(path.label, demonyms_only=path.facts[0].is_link)
         return {name_key(country.label): country.label for country in found}
 
     @cached_property
@@ -128,6 +150,11 @@ def _term(countries: Countries, name: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
+def _is_country(countries: Countries, term: str) -> bool:
+    return countries.called(term) is not None
+
+
+@lru_cache(maxsize=50_000)
 def _named(countries: Countries, text: str) -> tuple[str, ...]:
     return tuple(name_key(country.label) for country in countries.named_in(text))
 
@@ -137,4 +164,4 @@ def _starts(countries: Countries, term: str) -> frozenset[str]:
     """Its names and demonyms and those of its parts, but for abbreviations, and those that another starts."""
     parts = filter(None, map(countries.called, [term, *(part for part, whole in _WHOLES.items() if whole == term)]))
     keys = {key for country in parts for key in (*country.names, *country.demonyms) if len(key) > 3} or {term}
-    return frozenset(key for key in keys if not any(key != other and key.startswith(other) for other in keys))
+    return frozenset(f" {key}" for key in keys if not any(key != other and key.startswith(other) for other in keys))

@@ -8,7 +8,18 @@ from itertools import chain
 from kbox_lite.rdf.terms import wikipedia_namespace
 from kbox_lite.text.definitions import kinds
 from kbox_lite.text.tokens import short_name
-from scorers.default.profiles.base import Features, Finding, Profile, in_concepts, in_graph, in_texts, is_person
+from scorers.default.profiles.base import (
+    FOCUS,
+    THE_ONLY_ONE,
+    Features,
+    Finding,
+    Floor,
+    Profile,
+    in_concepts,
+    in_graph,
+    in_texts,
+    is_person,
+)
 from scorers.distant import matching
 from scorers.distant.background import Background
 from scorers.evidence.answers import Evidence
@@ -16,11 +27,22 @@ from scorers.evidence.dossier import Dossier
 from scorers.evidence.relations import Relation
 from scorers.evidence.scc import Path
 from scorers.evidence.texts import phrases
-from scorers.evidence.wording import VAGUE, capitalised, head, may_be_profession, prefixes, qualifier, standard_phrase
+from scorers.evidence.wording import (
+    LISTED,
+    RANKS,
+    VAGUE,
+    capitalised,
+    head,
+    may_be_profession,
+    prefixes,
+    qualifier,
+    standard_phrase,
+)
 
 _RAREST_PER_MILLION = 100
+_LEAST_CONCEPT_WEIGHT = 3  # concepts go by name, so the lighter ones are often a namesake's
+_LEFT_OUT = 0.25  # what remains of the odds of being the main one, for a value that no definition names
 _SURE = 0.65  # a match that a reader would accept
-_FOCUS = "like the main one"
 
 
 class ProfessionProfile(Profile):
@@ -43,7 +65,7 @@ class ProfessionProfile(Profile):
 
     def name(self, term: str) -> str:
         known = self._background.terms.get(term)
-        return capitalised(known.wording) if known and known.is_profession else ""
+        return capitalised(known.wording) if known and known.is_profession and term not in RANKS else ""
 
     def broader(self, term: str) -> frozenset[str]:
         return matching.broader(term)
@@ -84,6 +106,7 @@ class ProfessionProfile(Profile):
         background = self._background
         odds = {
             term: _odds_of_being_main(row.get("primacy", 0), row.get("early", 0) + row.get("in the title", 0))
+            * (1 if row.get("in a definition", 1) else _LEFT_OUT)
             for term, row in zip(terms[:asked], rows, strict=False)
         }
         shares = []
@@ -95,17 +118,17 @@ class ProfessionProfile(Profile):
         whole = sum(odds.values()) + 1  # or it is none of these
         for term, row in zip(terms, rows, strict=True):
             alike = [each * (term == rival or background.similarity(term, rival)) for rival, each in odds.items()]
-            row[_FOCUS] = 2 * sum(alike) / whole - 1
+            row[FOCUS] = 2 * sum(alike) / whole - 1
 
-    def is_the_only_one(self, term: str) -> bool:
+    def least(self, term: str) -> Floor | None:
         named = [each for each in chain(*self._lists, self._stated) if may_be_profession(each)]
-        return bool(named) and all(self._match(term, each) == 1 for each in named)
+        return THE_ONLY_ONE if named and all(self._match(term, each) == 1 for each in named) else None
 
     def findings(self, term: str) -> Iterator[Finding]:
         def matches(text: str) -> bool:
             return self._match(term, standard_phrase(text)) > _SURE
 
-        in_definition = ("in a definition", "in all definitions", "early", _FOCUS)
+        in_definition = ("in a definition", "in all definitions", "early", FOCUS)
         if self._match(term, self._title) > _SURE:
             reason = f"Its title, {self.dossier.title}, says so."
             yield Finding(("in the title",), Evidence("title", 0, reason=reason))
@@ -131,9 +154,10 @@ class ProfessionProfile(Profile):
         found = self._stated
         if self.is_in_domain:
             defined = [profession(phrase) for phrase in chain(*self._lists, [self._title]) if phrase not in found]
-            labels = [*(path.label for path in self.dossier.paths), *(each.phrase for each in self.dossier.concepts)]
+            concepts = [each.phrase for each in self.dossier.concepts if each.weight >= _LEAST_CONCEPT_WEIGHT]
+            labels = [*(path.label for path in self.dossier.paths), *concepts]
             others = [profession(phrase) for label in labels for phrase in phrases(label)[:1] if phrase not in found]
-            common = [term for term in others if term and terms[term].per_million >= _RAREST_PER_MILLION]
+            common = [self._plain(term) for term in others if term and terms[term].per_million >= _RAREST_PER_MILLION]
             found = {term: terms[term].wording for term in (*defined, *common) if term} | found
         narrowed = VAGUE.intersection([head(term) for term in found if " " in term])
         return {term: capitalised(name) for term, name in found.items() if term not in narrowed}
@@ -141,6 +165,11 @@ class ProfessionProfile(Profile):
     @cached_property
     def is_in_domain(self) -> bool:
         return is_person((path.label for path in self.dossier.paths), self._lists, self._background, self._stated)
+
+    def _plain(self, term: str) -> str:
+        """Categories multiply a profession: `rock drummers`, `jazz drummers`."""
+        is_enough = term not in LISTED and head(term) not in VAGUE and self._background.profession(head(term))
+        return is_enough or term
 
     def _stated_as(self, path: Path) -> list[tuple[str, str]]:
         """An infobox's occupation may be any link, such as an employer. Another graph means what it states."""
