@@ -1,74 +1,64 @@
-"""Scoring the cup's unlabelled pairs, against the paper's way on a sample."""
+"""Scoring the cup's unlabelled pairs beside release 0.1.0, and the top entities of a large graph."""
 
-import random
+import io
+import subprocess
+import sys
+import tarfile
 from pathlib import Path
 
-import numpy as np
-from gensim.models import KeyedVectors
-from measure import Run, call, kbox, report
+from dbpedia_like import PROFESSIONS, name
+from measure import Run, call, kbox, process, report
 
 from kbox_lite import KBox
-from kbox_lite.rdf.terms import PREFIXES, phrase_iri, sparql_terms
-from kbox_lite.storage.dataset import VECTORS
-from kbox_lite.storage.kept_tables import WORDS
-from kbox_lite.storage.manifest import Kind
-from kbox_lite.text.tokens import stem_set, words
-from scorers.evidence.relations import relation
-from scorers.inputs import read_pairs
+from kbox_lite.system.machine import cores
+from scorers import TripleScorer
 
-SAMPLE = 1000
-VALUE_LISTS = {"profession": "professions", "nationality": "nationalities"}
+RELEASE = "c8f5518"
+ROOT = Path(__file__).parents[1]
 
 
-class PapersWay:
-    """For each triple: a query to each store, and a similarity call for each possible value."""
-
-    def __init__(self, graph):
-        self.graph = graph
-        (dataset, *_) = graph.of_kind(Kind.VECTORS)
-        matrix = np.load(dataset.path / VECTORS)
-        self.vectors = KeyedVectors(matrix.shape[1])
-        self.vectors.add_vectors([word for word, _ in sorted(dataset.tables.scan(WORDS), key=lambda r: r[1])], matrix)
-
-    def score(self, subject, value, predicates, all_values):
-        token, labels = subject.replace(" ", "_"), []
-        for dataset in self.graph.of_kind(Kind.RDF):
-            namespace = PREFIXES["yago" if dataset.name == "yago" else "dbr"]
-            try:
-                entity = sparql_terms([namespace + token])
-            except ValueError:
-                continue
-            query = f"""SELECT ?p ?label {{ {entity} ?p ?direct
-                LATERAL {{ ?direct (rdfs:subClassOf*|dbo:country) ?o LATERAL {{ ?o rdfs:label ?label }} }} }}"""
-            rows = dataset.store.query(query, prefixes=PREFIXES)
-            labels += [label.value for predicate, label in rows if predicate.value in predicates]
-        star_path = max((len(stem_set(value) & stem_set(label)) for label in labels), default=0)
-        instance = sparql_terms([phrase_iri(PREFIXES["concept"], subject.lower())])
-        concepts = [list(d.store.query(f"SELECT * {{ {instance} ?p ?o }}")) for d in self.graph.of_kind(Kind.CONCEPTS)]
-        known = all_values if token in self.vectors else []
-        return star_path, concepts, [self.vectors.n_similarity([token], phrase) for phrase in known]
+def released_command(work: Path) -> tuple[object, ...]:
+    """The release's own `kbox`, on a home of its own, since it cannot open what later ones install."""
+    code = work / f"release-{RELEASE}"
+    if not code.exists():
+        archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], check=True, capture_output=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(code, filter="data")
+    # By the environment, so that its workers run the release too.
+    return "env", f"PYTHONPATH={code}", sys.executable, "-P", "-m", "kbox_lite"
 
 
-def cup_pairs(datasets: list[str], folder: Path) -> None:
-    files = {predicate: folder / f"{predicate}.unlabelled.gz" for predicate in VALUE_LISTS}
-    seconds = total = 0
-    with KBox().open(*datasets) as graph:
-        paper = PapersWay(graph)
-        for predicate, path in files.items():
-            triples, predicates = read_pairs(path, predicate), set(relation(graph, predicate).predicates)
-            lines = (folder / VALUE_LISTS[predicate]).read_text("utf-8").splitlines()
-            phrases = [known for line in lines if (known := [word for word in words(line) if word in paper.vectors])]
-            sample = [
-                (subject, value, predicates, phrases) for subject, _, value in random.Random(0).sample(triples, SAMPLE)
-            ]
-            seconds += (
-                call(lambda sample=sample: [paper.score(*triple) for triple in sample]).seconds * len(triples) / SAMPLE
-            )
-            total += len(triples)
-    for method in ("catsear", "default"):
-        runs = [
-            kbox("score", path, "--predicate", name, "--method", method, "--kb", ",".join(datasets))
-            for name, path in files.items()
-        ]
-        ours = Run(sum(run.seconds for run in runs), max(run.peak_bytes for run in runs))
-        report(f"Score {total:,} pairs, `{method}`", ours, Run(seconds), "10x, under 2 GB")
+def cup_pairs(sources: dict[str, Path], folder: Path, work: Path) -> None:
+    """Both read the same installs, which the release makes."""
+    released, home = released_command(work), work / "release-home"
+    for dataset, source in sources.items():
+        process(*released, "install", dataset, "--from", source, "--home", home)
+    if not KBox(home).list("wiki-sentences-vectors"):
+        process(*released, "embed", "wiki-sentences", "--home", home)
+    kbox("score", "Albert Einstein", "--predicate", "nationality", "--home", home)  # builds the indexes
+    jobs = [
+        ("score", folder / f"{predicate}.unlabelled.gz", "--predicate", predicate, "--home", home)
+        for predicate in ("profession", "nationality")
+    ]
+    for method in ("default", "catsear"):
+        ours = _together([kbox(*job, "--method", method) for job in jobs])
+        theirs = _together([process(*released, *job, "--method", method) for job in jobs])
+        report(f"Score 255,619 pairs, `{method}`; the peer is release 0.1.0", ours, theirs, "2x, under 2 GB")
+
+
+def top_entities(dataset: str) -> None:
+    commonest, second, rare = (name(job) for job in (0, 1, PROFESSIONS // 2))
+    with KBox().open(dataset) as graph:
+        scorer = TripleScorer(graph)
+        report("`top`, the first call, which builds the index", call(lambda: scorer.top(rare, jobs=cores())))
+        for title, values in (
+            ("a rare", rare),
+            ("the commonest", commonest),
+            ("the two commonest", [commonest, second]),
+        ):
+            report(f"`top` for {title}, warm", call(lambda values=values: scorer.top(values), 9), goal="100 ms")
+    report("`kbox top`", kbox("top", commonest, "--kb", dataset, times=3))
+
+
+def _together(runs: list[Run]) -> Run:
+    return Run(sum(run.seconds for run in runs), max(run.peak_bytes for run in runs))

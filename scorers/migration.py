@@ -94,7 +94,7 @@ def _scale(old: _OldModel, relation: str, terms: dict[str, _OldTerm]) -> Scale:
     if not is_built_in:
         shift += weights.pop("types", 0)
     thresholds = [threshold - shift for threshold in old.thresholds]
-    return msgspec.convert({"weights": dict(weights), "thresholds": thresholds}, Scale)
+    return msgspec.convert({"weights": dict(weights), "thresholds": thresholds, "has_floors": is_built_in}, Scale)
 
 
 def _fold_in_priors(weights: dict[str, float], terms: dict[str, _OldTerm]) -> None:

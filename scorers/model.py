@@ -20,6 +20,7 @@ class Scale(msgspec.Struct, frozen=True):
 
     weights: dict[str, float]
     thresholds: tuple[float, float, float, float, float, float, float]
+    has_floors: bool = True  # not where labels have said what a stated value is worth
 
 
 class Model(msgspec.Struct, frozen=True, kw_only=True, dict=True):

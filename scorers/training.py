@@ -17,7 +17,7 @@ from scorers.evidence.questions import Question, Researcher, chunks, grouped
 from scorers.evidence.relations import BUILT_IN, Relation, relation
 from scorers.folds import FOLDS, splits
 from scorers.inputs import Label
-from scorers.model import ANY, Model, shipped
+from scorers.model import ANY, Model, Scale, shipped
 from scorers.scorer import method_called
 
 FEWEST_SUBJECTS = 5
@@ -59,7 +59,7 @@ class Trainer:
         if self._method == "catsear":
             weights, threshold = catsear_fitting.fit(list(self._catsear_examples(without)))
             return msgspec.structs.replace(self._blank, weights=weights, thresholds=[threshold])
-        scales = {}
+        scales: dict[str, Scale] = {}
         for names, examples in self._examples.items():
             # With nothing to learn from, a fold must not fall back on the shipped scale, which may have seen it.
             if not (kept := [example for example in examples if example.subject not in without]):

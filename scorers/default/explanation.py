@@ -69,4 +69,4 @@ def _by_vectors(profile: Profile, value: Value, effect: float) -> list[Evidence]
 
 def _first_source(profile: Profile) -> str:
     dossier = profile.dossier
-    return next((item.source for item in (*dossier.passages, *dossier.paths)), (*dossier.sources, "title")[0])
+    return (*(passage.source for passage in dossier.passages[:1]), *dossier.sources, "title")[0]

@@ -91,9 +91,8 @@ def fit(examples: Sequence[Example], inherited: Scale | None = None) -> Scale:
     for name, weight in inherited.weights.items() if inherited else ():
         weights[name] = weights.get(name, 0) + share * weight
     kept = {name: round(weight, 3) for name, weight in weights.items() if round(weight, 3)}
-    return msgspec.convert(
-        {"weights": kept, "thresholds": np.sort(solution[-7:] * _UNPENALISED).round(3).tolist()}, Scale
-    )
+    thresholds = np.sort(solution[-7:] * _UNPENALISED).round(3).tolist()
+    return msgspec.convert({"weights": kept, "thresholds": thresholds, "has_floors": not inherited}, Scale)
 
 
 def _stacked(examples: Sequence[Example], rows: Any) -> tuple[Any, Any, Any, Any]:

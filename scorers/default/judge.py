@@ -48,20 +48,14 @@ class Judge:
             ]
             yield verdicts if len(values) == 1 else _with_broader_close(profile, values, verdicts)
 
-    def each_alone(self, questions: Sequence[Question]) -> Iterator[list[Verdict]]:
-        """As if each value were asked about by itself."""
-        if not questions:
-            return
-        scale, read = self._model.scale(questions[0].relation.name), self.reader(questions[0].relation)
-        totals = [total for each in questions for total in _totals_alone(scale, read(each.dossier), each.values)]
-        chances = above(scale, totals)
-        results = zip(decide(chances, [1] * len(totals), self._objective), chances.sum(axis=1).tolist(), strict=True)
-        for question in questions:
-            yield [Verdict(*next(results), []) for _ in question.values]
 
-
-def _totals_alone(scale: Scale, profile: Profile, values: Sequence[Value]) -> list[float]:
-    return [weigh(scale, profile, [value])[0].total for value in values]
+def each_alone(scale: Scale, asked: Sequence[tuple[Profile, Sequence[Value]]]) -> Iterator[list[Verdict]]:
+    """The closest scores, as if each value were asked about by itself."""
+    totals = [weigh(scale, profile, [value])[0].total for profile, values in asked for value in values]
+    chances = above(scale, totals)
+    results = zip(decide(chances, [1] * len(totals), "closest"), chances.sum(axis=1).tolist(), strict=True)
+    for _, values in asked:
+        yield [Verdict(*next(results), []) for _ in values]
 
 
 def _with_broader_close(profile: Profile, values: list[Weighed], verdicts: list[Verdict]) -> list[Verdict]:

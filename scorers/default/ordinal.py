@@ -54,7 +54,7 @@ def _weighed(scale: Scale, profile: Profile, term: str, features: Features) -> W
         total = min(total, scale.thresholds[0] - _DENIED)
     elif profile.is_unfounded(features):
         total = min(total, scale.thresholds[_MOST_IF_UNFOUNDED] - _MARGIN)
-    elif floor := profile.least(term):
+    elif scale.has_floors and (floor := profile.least(term)):
         total = max(total, scale.thresholds[floor.score - 1] + _MARGIN)
     return Weighed(term, features, total)
 

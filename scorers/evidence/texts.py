@@ -101,4 +101,5 @@ def _searchable(text: str) -> str:
     return " " + fold(text).replace("-", " ").replace("(", " ").replace('"', " ").replace("/", " ")
 
 
-assertion, _doubts = (lru_cache(maxsize=2000)(function) for function in (asserted, doubts))
+assertion = lru_cache(maxsize=2000)(asserted)
+_doubts = lru_cache(maxsize=2000)(doubts)

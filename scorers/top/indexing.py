@@ -10,7 +10,8 @@ from kbox_lite.graph import Graph, census
 from kbox_lite.indexes.joint import joint_index
 from kbox_lite.rdf.vocabulary import Role
 from kbox_lite.system import processes
-from scorers.default.judge import Judge
+from scorers.default import profiles
+from scorers.default.judge import each_alone
 from scorers.default.profiles.base import Profile
 from scorers.evidence.questions import CHUNK_SUBJECTS, Researcher
 from scorers.evidence.relations import Relation
@@ -27,7 +28,7 @@ def postings_of(graph: Graph, model: Model, predicate: str, relation: Relation, 
     def build(folder: Path) -> None:
         postings.write(folder, _everyone(graph, model, predicate, relation, jobs))
 
-    Judge(graph, model, "closest").reader(relation)  # an index of its own, perhaps, which the workers will need
+    profiles.reader(graph, relation, model.background)  # an index of its own, perhaps, which the workers will need
     key = model.digest, shipped().digest, relation.name, *relation.predicates
     return Postings(joint_index(graph.datasets, "top", VERSION, key, build))
 
@@ -62,26 +63,25 @@ def _other_classes(graph: Graph, relation: Relation) -> set[str]:
 
 
 def _prepared(graph: Graph, model: Model, predicate: str) -> Callable[[list[str]], list[Scored]]:
-    researcher, judge = Researcher(graph, model.references, in_full=True), Judge(graph, model, "closest")
-    read = judge.reader(researcher.relation(predicate))
+    researcher = Researcher(graph, model.references, in_full=True)
+    relation = researcher.relation(predicate)
+    read, scale = profiles.reader(graph, relation, model.background), model.scale(relation.name)
 
     def scored(iris: list[str]) -> list[Scored]:
         entities = {entity.id: entity for entity in graph.entities(iris).values()}
         dossiers = researcher.dossiers(predicate, entities)
-        asked = {iri: own for iri, dossier in dossiers.items() if (own := _values(read(dossier)))}
+        readings = {iri: read(dossier) for iri, dossier in dossiers.items()}
+        asked = {iri: own for iri, profile in readings.items() if (own := _values(profile))}
         questions = researcher.about(dossiers, (predicate, {iri: list(own.values()) for iri, own in asked.items()}))
-        prominence = graph.prominence(asked)
-        return [
-            Scored(_key(iri), iri, entities[iri].label, prominence[iri], kept)
-            for (iri, own), verdicts in zip(asked.items(), judge.each_alone(questions), strict=True)
-            if (
-                kept := [
-                    (*value, *verdict[:2])
-                    for value, verdict in zip(own.items(), verdicts, strict=True)
-                    if verdict.score >= LEAST_SCORE
-                ]
-            )
-        ]
+        for question in questions:
+            readings[question.subject].dossier = question.dossier  # which now has its similarities
+        judged = each_alone(scale, [(readings[question.subject], question.values) for question in questions])
+        prominence, found = graph.prominence(asked), []
+        for (iri, own), verdicts in zip(asked.items(), judged, strict=True):
+            values = [(*value, *verdict[:2]) for value, verdict in zip(own.items(), verdicts, strict=True)]
+            if kept := [value for value in values if value[2] >= LEAST_SCORE]:
+                found.append(Scored(_key(iri), iri, entities[iri].label, prominence[iri], kept))
+        return found
 
     return scored
 

@@ -53,7 +53,10 @@ def write(folder: Path, entities: Iterable[Scored]) -> None:
     """An entity that comes again, by its IRI in another graph, is kept once."""
     numbers: dict[str, int] = defaultdict(lambda: len(numbers))
     names: dict[str, str] = {}
-    terms, columns = array("I"), dict(zip(POSTING.names or (), map(array, "QQffB"), strict=True))
+    terms = array("I")
+    columns: dict[str, array[Any]] = {
+        name: array(code) for name, code in zip(POSTING.names or (), "QQffB", strict=True)
+    }
     with (folder / _ENTITIES).open("wb") as file:
         for entity in entities:
             for term, name, score, expected in entity.values:
@@ -66,7 +69,7 @@ def write(folder: Path, entities: Iterable[Scored]) -> None:
     postings = np.empty(len(terms), POSTING)
     for name, column in columns.items():
         postings[name] = column
-    order = np.lexsort((postings["key"], terms))
+    order = np.lexsort((postings["key"], np.array(terms)))
     postings, owners = postings[order], np.array(terms)[order]
     is_new = np.ones(len(postings), bool)
     is_new[1:] = (owners[1:] != owners[:-1]) | (postings["key"][1:] != postings["key"][:-1])

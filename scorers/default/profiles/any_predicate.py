@@ -21,6 +21,7 @@ _STATED = (  # without a text, and with one that could have said more
     Floor(5, "The graph states it, and no text says what matters more."),
     Floor(4, "What the graph states scores at least 4."),
 )
+_SUGGESTING = 2  # sentences
 _TRUSTED = -1.0  # the least trust in a name for which a mention alone suggests the value
 
 
@@ -108,7 +109,7 @@ class AnyProfile(Profile):
             named = [next((end for end in endings(phrase) if end in values), "") for phrase in self._phrases]
         elif self.is_in_domain:
             own_name = set(standard_phrase(self.dossier.title).split())
-            leads = (asserted_terms(each.text) for each in self.texts.passages if not each.position)
+            leads = (asserted_terms(each.text) for each in self.texts.passages if each.position < _SUGGESTING)
             named = [term for text in (*leads, *self._type_labels) for term in self._usage.named_in(text)]
             named = [term for term in named if not own_name >= set(term.split())]
         else:
@@ -142,7 +143,7 @@ class AnyProfile(Profile):
         wanted = next((each for each in words(self._usage.values[term].name) if stem(each) == head(term)), head(term))
         labels = fold(" ".join([self.dossier.title, *(path.label for path in self.dossier.types)]))
         start = wanted.removesuffix("s").removesuffix("ie").removesuffix("y")
-        return start in labels or any(not each.position for each, _ in self.texts.having([f" {start}"]))
+        return start in labels or any(each.position < _SUGGESTING for each, _ in self.texts.having([f" {start}"]))
 
     def _defining(self, term: str) -> list[Passage]:
         """A type is one of the definition's nouns. Another value may stand anywhere in it: `author of horror`."""

@@ -51,6 +51,7 @@ class Profile(ABC):
 
     def __init__(self, dossier: Dossier, relation: Relation) -> None:
         self.dossier, self.relation, self.texts = dossier, relation, Texts(dossier.passages)
+        self._known: dict[str, Features] = {}
         self.stated = [path for path in dossier.paths if path.facts[0].predicate in relation.direct]
 
     @abstractmethod
@@ -85,8 +86,10 @@ class Profile(ABC):
         """Whether the subject is the sort of thing that has the relation."""
 
     def features(self, term: str, value: Value | None = None) -> Features:
-        features = self.usual(term) | self.evidence(term)
-        for each in self.dossier.similarities if value else ():
+        if term not in self._known:
+            self._known[term] = self.usual(term) | self.evidence(term)
+        features = dict(self._known[term])
+        for each in self.dossier.similarities:
             if value and (closeness := each.to_names.standardised(value)) is not None:
                 features["vector"] = closeness / 2
         return features

@@ -29,6 +29,7 @@ from scorers.evidence.scc import Path
 from scorers.evidence.texts import phrases
 from scorers.evidence.wording import (
     LISTED,
+    PEOPLE,
     RANKS,
     VAGUE,
     capitalised,
@@ -52,9 +53,10 @@ class ProfessionProfile(Profile):
         self._title = standard_phrase(qualifier(dossier.title))
         labels = dict.fromkeys([standard_phrase(path.label) for path in dossier.paths])
         self._types = [label for label in labels if label and may_be_profession(label)]
-        self._stated = {term: name for path in self.stated for term, name in self._stated_as(path)}
         self._lists = tuple(dict.fromkeys([found for each in self.texts.definitions if (found := phrases(each.text))]))
-        if self._stated and not any(map(background.profession, chain(*self._lists))):
+        self._stated = {term: name for path in self.stated for term, name in self._stated_as(path)}
+        named = chain(*self._lists)
+        if self._stated and not any(each in self._stated or background.profession(each) for each in named):
             # They stand in for definitions, and each has its turn to come first.
             terms = tuple(self._stated)[:10]
             self._lists = tuple(terms[at:] + terms[:at] for at in range(len(terms)))
@@ -164,7 +166,13 @@ class ProfessionProfile(Profile):
 
     @cached_property
     def is_in_domain(self) -> bool:
-        return is_person((path.label for path in self.dossier.paths), self._lists, self._background, self._stated)
+        labels = [path.label for path in self.dossier.paths]
+        if PEOPLE.isdisjoint(labels) and self.name(self.term(self.dossier.title)) and not self._title:
+            return False  # the article on the profession itself
+        return is_person(labels, self._lists, self._background, self._stated)
+
+    def _is_called(self, term: str) -> bool:
+        return may_be_profession(term) and any(f" {phrase}".endswith(f" {term}") for phrase in chain(*self._lists))
 
     def _plain(self, term: str) -> str:
         """Categories multiply a profession: `rock drummers`, `jazz drummers`."""
@@ -172,12 +180,15 @@ class ProfessionProfile(Profile):
         return is_enough or term
 
     def _stated_as(self, path: Path) -> list[tuple[str, str]]:
-        """An infobox's occupation may be any link, such as an employer. Another graph means what it states."""
+        """An infobox's occupation may be any link, such as an employer, so it must be a known profession, or
+        what a definition calls the subject. Another graph means what it states.
+        """
         name, background = short_name(path.label) if path.facts[0].is_link else path.label, self._background
         listed = [(term, kind) for kind in kinds(name) if (term := standard_phrase(kind))]
         if wikipedia_namespace(path.facts[0].subject):
-            found = (background.profession(term) for term, _ in listed)
-            return [(term, background.terms[term].wording) for term in found if term]
+            found = [term for whole, _ in listed if (term := background.profession(whole))]
+            if found or not self._is_called(self.term(name)):
+                return [(term, background.terms[term].wording) for term in found]
         if len(listed) > 1 and all(background.profession(term) for term, _ in listed):
             return listed
         return [(term, name)] if (term := self.term(name)) else []
