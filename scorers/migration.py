@@ -31,6 +31,7 @@ _OTHER_SUCCESSORS = {
     **dict.fromkeys(("share of types", "like the types", "a type"), "stated"),
     **dict.fromkeys(("in the title", "like the title"), "a type"),
 }
+_RESPELLED = {"engin": "engineer", "audio engin": "audio engineer", "anim": "animator"}
 _BELOW_THE_BEST = 0.4  # how far, on average, the usual value lay behind the best one
 _COMPARED, _COMPARED_SUCCESSOR = ("early", "rate", "like the first"), "in all definitions" + COMPARED
 
@@ -76,7 +77,7 @@ def _scale(old: _OldModel, relation: str, terms: dict[str, _OldTerm]) -> Scale:
         feature, is_compared, _ = feature.partition(", against the ")
         if " = " in name:
             if name.startswith(f"{relation} = "):
-                weights[identity(name.removeprefix(f"{relation} = "))] += weight
+                weights[identity(_RESPELLED.get(term := name.removeprefix(f"{relation} = "), term))] += weight
         elif scope == f"{relation}, undefined":
             undefined[feature] += weight
         elif scope in ("", relation) or (scope == "any" and not is_built_in):

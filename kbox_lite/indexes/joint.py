@@ -1,12 +1,14 @@
-"""Indexes of several datasets together, such as every entity's scores. They lie with the first dataset's own."""
+"""Indexes of several datasets together, such as every entity's scores. They lie with the first graph's own."""
 
 import hashlib
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kbox_lite.indexes.cache import Index, Site
+import msgspec
+
+from kbox_lite.indexes.cache import Index, Opened, Site
 from kbox_lite.storage.dataset import Dataset
 from kbox_lite.storage.manifest import Kind
 
@@ -14,9 +16,14 @@ _MEMBERS = "members.txt"
 
 
 def joint_index(
-    datasets: Sequence[Dataset], name: str, version: int, key: Sequence[str], build: Callable[[Path], None]
-) -> Path:
-    """The folder that `build` has filled for these datasets and this `key`, now or earlier."""
+    datasets: Sequence[Dataset],
+    name: str,
+    version: int,
+    key: Sequence[str],
+    build: Callable[[Path], None],
+    open: Callable[[Path], Opened],
+) -> Opened:
+    """Opens the folder that `build` has filled for these datasets and this `key`. A damaged one is built again."""
     digest = hashlib.sha256("\n".join([*(dataset.fingerprint for dataset in datasets), *key]).encode()).hexdigest()
     owner = next((dataset for dataset in datasets if dataset.manifest.kind is Kind.RDF), datasets[0])
 
@@ -25,15 +32,20 @@ def joint_index(
         (site.folder / _MEMBERS).write_text("\n".join(dataset.path.name for dataset in datasets), "utf-8")
 
     index = Index(f"{name}.{digest[:12]}", version, tuple(Kind), fill, lambda folder, _: folder, room=10)
-    if not (folder := index.find(owner)):
-        folder = index.make(owner)
-        _clear_orphans(folder.parent, owner.path.parent)
-    return folder
+    if found := index.find(owner):
+        with suppress(OSError, ValueError, EOFError, msgspec.DecodeError):
+            return open(found)
+    folder = index.make(owner, replace=found is not None)
+    _clear_stale(folder.parent.glob(f"{name}.*"), version, owner.path.parent)
+    return open(folder)
 
 
-def _clear_orphans(shelf: Path, installed: Path) -> None:
-    """Those with a member that has been removed or replaced."""
-    for members in shelf.glob(f"*/{_MEMBERS}"):
-        with suppress(OSError):
-            if not all((installed / name).exists() for name in members.read_text("utf-8").split("\n")):
-                shutil.rmtree(members.parent)
+def _clear_stale(folders: Iterable[Path], version: int, installed: Path) -> None:
+    """Those of an older version, or with a member that has been removed or replaced."""
+    for folder in list(folders):
+        with suppress(OSError, ValueError):
+            members = (folder / _MEMBERS).read_text("utf-8").split("\n")
+            if int(folder.name.rpartition("-")[2]) < version or not all(
+                (installed / each).exists() for each in members
+            ):
+                shutil.rmtree(folder)

@@ -20,7 +20,7 @@ from scorers.evidence.relations import TYPE, Relation
 from scorers.evidence.texts import Texts
 from scorers.evidence.wording import endings, general_name, standard, term_of
 
-VERSION = 2  # raise it when the same graph would give another usage
+VERSION = 3  # raise it when the same graph would give another usage
 SAMPLE = 8000  # subjects
 _FILE = "usage.json"
 _MOST_VALUES, _MOST_CUES, _LONGEST_NAME = 20_000, 150, 60
@@ -33,8 +33,10 @@ def usage_of(graph: Graph, relation: Relation) -> Usage:
     def build(folder: Path) -> None:
         (folder / _FILE).write_bytes(msgspec.json.encode(learn(graph, relation, sample(graph, relation))))
 
-    folder = joint_index(graph.datasets, "usage", VERSION, relation.predicates, build)
-    return msgspec.json.decode((folder / _FILE).read_bytes(), type=Usage)
+    def read(folder: Path) -> Usage:
+        return msgspec.json.decode((folder / _FILE).read_bytes(), type=Usage)
+
+    return joint_index(graph.datasets, "usage", VERSION, (relation.name, *relation.predicates), build, read)
 
 
 def sample(graph: Graph, relation: Relation) -> list[Dossier]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
-from kbox_lite.text.tokens import short_name, stems
+from kbox_lite.text.tokens import content_words, short_name, stem, stems
 
 _LEXICON = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text("utf-8"))
 
@@ -15,8 +15,18 @@ def _listed(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")]
 
 
+def _stemmed(text: str) -> str:
+    """A stemmer would take the player for the game, and the engineer for the engine."""
+    return " ".join([_UNSTEMMED.get(word) or stem(word) for word in content_words(text)])
+
+
+_UNSTEMMED = {
+    f"{word}{ending}": term
+    for word, term in {"footballer": "footbal player", "engineer": "engineer", "animator": "animator"}.items()
+    for ending in ("", "s")
+}
 _SYNONYMS = [_listed(line) for line in _LEXICON["synonyms"]]
-_STANDARD = {" ".join(stems(wording)): " ".join(stems(line[0])) for line in _SYNONYMS for wording in line}
+_STANDARD = {_stemmed(wording): _stemmed(line[0]) for line in _SYNONYMS for wording in line}
 _SYNONYM = re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, sorted(_STANDARD, key=len, reverse=True)))})(?!\S)")
 # Texts say `heavy metal` for `Heavy metal music`, but not `science` for `Science fiction`.
 _CLASSIFIER = re.compile(r" (?:music|industri|genr)$|(?<!scienc)(?<!\bnon)(?<!\bfan) (?:fiction|film)$")
@@ -25,7 +35,7 @@ _PREFIX_LETTERS = 5
 
 def standard(text: str) -> str:
     """The text's stems, with one wording for each set of synonyms."""
-    return _SYNONYM.sub(lambda match: _STANDARD[match[0]], " ".join(stems(text)))
+    return _SYNONYM.sub(lambda match: _STANDARD[match[0]], _stemmed(text))
 
 
 standard_phrase = lru_cache(maxsize=100_000)(standard)

@@ -1,6 +1,7 @@
 """Scoring every entity that a relation may apply to."""
 
 import hashlib
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,6 +14,7 @@ from kbox_lite.system import processes
 from scorers.default import profiles
 from scorers.default.judge import each_alone
 from scorers.default.profiles.base import Profile
+from scorers.evidence.dossier import SENTENCES, Dossier
 from scorers.evidence.questions import CHUNK_SUBJECTS, Researcher
 from scorers.evidence.relations import Relation
 from scorers.evidence.wording import NOT_PEOPLE, PEOPLE
@@ -20,7 +22,7 @@ from scorers.model import Model, shipped
 from scorers.top import postings
 from scorers.top.postings import Postings, Scored
 
-VERSION = 2  # raise it when the same model and datasets would give other scores
+VERSION = 3  # raise it when the same model and datasets would give other scores
 LEAST_SCORE = 3
 
 
@@ -29,8 +31,8 @@ def postings_of(graph: Graph, model: Model, predicate: str, relation: Relation, 
         postings.write(folder, _everyone(graph, model, predicate, relation, jobs))
 
     profiles.reader(graph, relation, model.background)  # an index of its own, perhaps, which the workers will need
-    key = model.digest, shipped().digest, relation.name, *relation.predicates
-    return Postings(joint_index(graph.datasets, "top", VERSION, key, build))
+    key = model.digest, shipped().digest, str(graph.ordered), relation.name, *relation.predicates
+    return joint_index(graph.datasets, "top", VERSION, key, build, Postings)
 
 
 def _everyone(graph: Graph, model: Model, predicate: str, relation: Relation, jobs: int) -> Iterator[Scored]:
@@ -80,10 +82,17 @@ def _prepared(graph: Graph, model: Model, predicate: str) -> Callable[[list[str]
         for (iri, own), verdicts in zip(asked.items(), judged, strict=True):
             values = [(*value, *verdict[:2]) for value, verdict in zip(own.items(), verdicts, strict=True)]
             if kept := [value for value in values if value[2] >= LEAST_SCORE]:
-                found.append(Scored(_key(iri), iri, entities[iri].label, prominence[iri], kept))
+                found.append(
+                    Scored(_key(iri), iri, entities[iri].label, prominence[iri] * _coverage(dossiers[iri]), kept)
+                )
         return found
 
     return scored
+
+
+def _coverage(dossier: Dossier) -> float:
+    """Links alone flatter a player of many clubs, so it also counts how much is written about an entity."""
+    return 0.6 + 0.4 * min(math.log1p(len(dossier.passages)) / math.log1p(SENTENCES), 1)
 
 
 def _values(profile: Profile) -> dict[str, str]:

@@ -23,7 +23,7 @@ from scorers.top.postings import Postings
 Wanted = str | tuple[str, str]  # a value, `predicate=value`, or a predicate and a value
 
 MOST_VALUES = 20
-_STRICTNESS = 1.5  # the power of the score's share of 7: at 5 of 7, an entity needs 1.7 times the prominence
+_STRICTNESS = 2  # the power of the score's share of 7: at 5 of 7, an entity needs twice the prominence
 _LEAST_PROMINENCE = 0.02  # so that the scores still order a graph without links
 
 

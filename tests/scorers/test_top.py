@@ -12,7 +12,7 @@ EX = "http://example.org/"
 PEOPLE = """
 :Ada rdfs:comment "Ada is a French physicist." .
 :Ben rdfs:comment "Ben is an American physicist." .
-:Cy rdfs:comment "Cy is an American actor, singer, painter and physicist." .
+:Cy rdfs:comment "Cy is an American actor, singer, painter, poet and physicist." .
 :Di rdfs:comment "Di is an American actress." .
 :Ed rdfs:comment "Ed is a French actor and painter." ; dbo:genre :Farce .
 :Flo rdfs:comment "Flo is a Dutch baker. Flo is not a physicist." .
@@ -116,3 +116,19 @@ def test_the_index_follows_the_datasets(box, write):
         box.install("b", write("b.ttl", turtle(more)), force=True)
         assert top() == ["Ann Lee", name]
     assert len(list(box.home.root.glob("datasets/*/indexes/top*"))) == 1
+
+
+def test_a_damaged_index_is_built_again(box, graph_of):
+    graph = graph_of(people=PEOPLE)
+    before = TripleScorer(graph).top("Actor")
+    (postings,) = box.home.root.glob("datasets/*/indexes/top*/postings.npy")
+    postings.write_bytes(b"")
+    assert TripleScorer(graph).top("Actor") == before
+
+
+def test_neither_a_game_nor_the_article_on_a_profession_is_a_player(graph_of):
+    graph = graph_of(
+        mine=""":Al rdfs:comment "Al is a Danish footballer." . :Vejle rdfs:comment "Vejle is a football club." .
+                :Footballer rdfs:comment "A footballer is an athlete." ."""
+    )
+    assert names(TripleScorer(graph).top("footballers")) == names(TripleScorer(graph).top("Athlete")) == ["Al"]

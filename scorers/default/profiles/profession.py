@@ -124,7 +124,8 @@ class ProfessionProfile(Profile):
 
     def least(self, term: str) -> Floor | None:
         named = [each for each in chain(*self._lists, self._stated) if may_be_profession(each)]
-        return THE_ONLY_ONE if named and all(self._match(term, each) == 1 for each in named) else None
+        named += [label for label in self._types if self.name(label) and label not in self.broader(term)]
+        return THE_ONLY_ONE if self._lists and named and all(self._match(term, each) == 1 for each in named) else None
 
     def findings(self, term: str) -> Iterator[Finding]:
         def matches(text: str) -> bool:
