@@ -37,9 +37,11 @@ def search(graph: "Graph", text: str, limit: int) -> list[Hit]:
     if limit < 1:
         raise InputError("the number of entities to give must be 1 or more")
 
+    indexes = [PAGES.of(dataset) for dataset in graph.of_kind(*PAGES.kinds)]
+
     def pages(kind: Kind) -> list[Page]:
-        indexes = map(PAGES.of, graph.of_kind(kind))
-        return [page for index in indexes for page in index.search_all(words, limit + _SPARE)]
+        own = map(PAGES.of, graph.of_kind(kind))
+        return [page for index in own for page in index.search_all(words, limit + _SPARE, indexes)]
 
     described, written = pages(Kind.RDF), pages(Kind.CORPUS)
     entities = graph.entities(page.key for page in described) | graph.resolve(page.key for page in written)

@@ -1,7 +1,7 @@
 """Full text, by tantivy: each entity's names and abstracts, or each page of a corpus; and a graph's strings."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -20,8 +20,10 @@ from kbox_lite.text.sentences import unmarked
 from kbox_lite.text.tokens import STOP_WORDS
 
 PAGE_SENTENCES = 300  # of a corpus's page; the WSDM Cup has 68,000 about one person
-_NAME_WEIGHT, _BOTH_FIELDS = 1.0, 0.3  # a word counts once, and a little more if the names and the text both have it
+_FIELDS = ("text", "names")
+_BOTH_FIELDS = 0.3  # a word counts once, and a little more if the names and the text both have it
 _PROMINENCE = 2.0  # the most linked entity scores this many times more than one with no links
+_FEW_PAGES = 2000
 _WRITER_BYTES = 256 << 20
 
 
@@ -62,11 +64,19 @@ class Pages(_Searchable):
     def search(self, words: Mapping[str, float], limit: int) -> list[Page]:
         """BM25 for any of the weighted words."""
         weights = {term: weight for word, weight in words.items() for term in self.terms(word)}
-        return self._best([self._clause(term, weight) for term, weight in weights.items()], limit)
+        return self._best([self._clause(term, (weight, weight)) for term, weight in weights.items()], limit)
 
-    def search_all(self, words: Iterable[str], limit: int) -> list[Page]:
-        """As a person searches: a text that lacks a word scores less, and one about a prominent entity more."""
-        clauses = [self._clause(term, 1) for term in dict.fromkeys(self.terms(" ".join(words)))]
+    def search_all(self, words: Iterable[str], limit: int, among: Sequence["Pages"]) -> list[Page]:
+        """As a person searches: a text that lacks a word scores less, and one about a prominent entity more.
+
+        A small dataset judges a word's rarity `among` all that are searched, or its texts would always lose.
+        """
+        among = among if len(self) < _FEW_PAGES else [self]
+        terms = dict.fromkeys(self.terms(" ".join(words)))
+        clauses = [
+            self._clause(term, [_rarity(among, "text", term) / _rarity([self], field, term) for field in _FIELDS])
+            for term in terms
+        ]
         found: dict[str, Page] = {}
         for least in sorted({len(clauses), max(len(clauses) - 1, 1), (len(clauses) + 1) // 2, 1}, reverse=True):
             if clauses and len(found) < limit:
@@ -74,11 +84,11 @@ class Pages(_Searchable):
                     found.setdefault(page.key, page._replace(score=page.score * least / len(clauses)))
         return list(found.values())
 
-    def _clause(self, term: str, weight: float) -> tuple[Any, Any]:
+    def _clause(self, term: str, weights: Sequence[float]) -> tuple[Any, Any]:
         query = self.tantivy.Query
         in_fields = [
-            query.boost_query(query.term_query(self.schema, field, term, "freq"), weight * field_weight)
-            for field, field_weight in (("text", 1), ("names", _NAME_WEIGHT))
+            query.boost_query(query.term_query(self.schema, field, term, "freq"), weight)
+            for field, weight in zip(_FIELDS, weights, strict=True)
         ]
         return self.tantivy.Occur.Should, query.disjunction_max_query(in_fields, _BOTH_FIELDS)
 
@@ -97,6 +107,12 @@ class Strings(_Searchable):
         """In the triple table, of all that match a tantivy query."""
         hits = self.searcher.search(query, max(self.searcher.search(query, 1).count, 1)).hits
         return list(self.searcher.fast_field_values("id", [address for _, address in hits]))
+
+
+def _rarity(indexes: Sequence[Pages], field: str, term: str) -> float:
+    """BM25's inverse document frequency, as tantivy has it."""
+    having = sum(index.searcher.doc_freq(field, term) for index in indexes)
+    return math.log(1 + (sum(map(len, indexes)) - having + 0.5) / (having + 0.5))
 
 
 def has_tantivy() -> bool:
@@ -139,7 +155,7 @@ def _build_pages(site: Site) -> None:
     fields = _tantivy().SchemaBuilder()
     fields.add_text_field("key", stored=True, tokenizer_name="raw", index_option="basic")
     fields.add_float_field("prominence", fast=True)
-    for name in ("names", "text"):
+    for name in _FIELDS:
         fields.add_text_field(name, tokenizer_name="words", index_option="freq")
     pages = _entities(site) if site.dataset.manifest.kind is Kind.RDF else _articles(site)
     _write(site.folder, fields.build(), True, pages)

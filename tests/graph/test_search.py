@@ -34,3 +34,9 @@ def test_a_corpus_page_joins_its_entity_or_stands_alone(box, write, graph_of):
         assert graph.search("the of") == graph.search("zebra") == []
         with pytest.raises(KBoxError, match="at most 200 words"):
             graph.search("bees " * 201)
+
+
+def test_a_small_dataset_is_found_beside_a_large_one(graph_of):
+    large = "".join(f':e{n} rdfs:comment "A {"sensor" if n < 3 else "thing"} of kind {n}." . ' for n in range(500))
+    graph = graph_of(large=large, small=':Apollo rdfs:comment "A project to build a nitrate sensor." .')
+    assert graph.search("nitrate sensor")[0].label == "Apollo"

@@ -115,3 +115,10 @@ def test_a_workbook_installs_with_its_own_types(box, write):
     assert select(box, query) == [("1.234", "2020-03-04", "40")]
     with pytest.raises(KBoxError, match="save it as CSV"):
         box.install("other", write("broken.xlsx", "no workbook"))
+
+
+def test_short_codes_are_looked_up_and_brackets_are_a_minus(box, write):
+    box.install("staff", write("staff.csv", 'id,name,balance\n1002,Ann Lee,"(1,200.00)"\n2020,Bo Ray,5.50\n'))
+    with box.open("staff") as graph:
+        assert [match.label for match in graph.lookup("1002")] == ["Ann Lee"]
+        assert graph.query("ASK { ?who column:balance ?balance FILTER(?balance = -1200) }")

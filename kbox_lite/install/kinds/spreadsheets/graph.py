@@ -21,7 +21,8 @@ from kbox_lite.storage.workbench import Workbench
 from kbox_lite.text.delimited import shown, tidy
 
 _LABEL, _ALIAS, _TYPE = f"<{PREFIXES['rdfs']}label>", f"<{PREFIXES['skos']}altLabel>", f"<{PREFIXES['rdf']}type>"
-_SHORT_NUMBER = re.compile(r"[0-9]{1,4}")  # as an alias, it would be found in every text
+_NOTATION = f"<{PREFIXES['skos']}notation>"
+_SHORT_NUMBER = re.compile(r"[0-9]{1,4}")  # as an alias, it would be linked in every text
 
 
 class Spreadsheets:
@@ -163,8 +164,8 @@ def _lines(sheet: Sheet, rows: range, cells: dict[Column, Sequence[str]], keys: 
                 yield f"<{iri}> <{link}> <{target}> .\n"
             if terms[text] and not (target and link == predicate):
                 yield f"<{iri}> <{predicate}> {terms[text]} .\n"
-                if is_code and not _SHORT_NUMBER.fullmatch(text):
-                    yield f"<{iri}> {_ALIAS} {Literal(text)} .\n"
+                if is_code:
+                    yield f"<{iri}> {_NOTATION if _SHORT_NUMBER.fullmatch(text) else _ALIAS} {Literal(text)} .\n"
 
 
 def _term(column: Column, text: str) -> str:

@@ -33,6 +33,8 @@ def _number_reader(point: str, comma: str) -> Reader:
         if text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 19:
             return text, "integer"
         text = text if text.isascii() else text.translate(_FULL_WIDTH)
+        if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+            text = f"-{text[1:-1]}"
         if not (pattern.fullmatch(text) and re.search(r"^\D?\D?\d", text)):
             return None
         number = Decimal(text.translate(plain))
