@@ -62,10 +62,16 @@ def main(
         heading(f"Linking and lookup on {graphs[-1]}")
         linking_speed.many_names(graphs[-1])
         linking_speed.keystrokes(graphs[-1])
+    if Part.SCORE in part:
+        heading(f"The top entities of {graphs[-1]}")
+        scoring_speed.top_entities(graphs[-1].name)
+    if data and Part.SCORE in part:
+        heading("Scoring with real data")
+        scoring_speed.cup_pairs({name: data / source for name, source in _REAL_DATA.items()}, data / "wsdm2017", work)
     if data and Part.SPARQL in part and virtuoso.is_installed():
         for made in graphs:
             sparqloscope.beside_virtuoso(made, data / "queries/sparqloscope-dbpedia.tsv")
-    if data and {Part.SCORE, Part.LINK, Part.RANK, Part.SERVE} & set(part):
+    if data and {Part.LINK, Part.RANK, Part.SERVE} & set(part):
         _on_real_data(data, graphs[-1], part)
 
 
@@ -105,9 +111,6 @@ def _on_real_data(data: Path, largest: Made, parts: list[Part]) -> None:
     if not box.list(real[-1]):
         box.embed("wiki-sentences")
     for title, names in (("real data", real), (f"real data and {largest}", [*real, largest.name])):
-        if Part.SCORE in parts:
-            heading(f"Scoring with {title}")
-            scoring_speed.cup_pairs(names, data / "wsdm2017")
         if Part.LINK in parts:
             heading(f"Linking with {title}")
             linking_speed.articles(names, data / "wikinews/articles.jsonl")

@@ -88,7 +88,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # the same bytes on every system
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    gc.set_threshold(50_000, 20, 100)  # batches make millions of small objects and hardly a cycle
+    gc.set_threshold(500_000, 20, 100)  # batches make millions of small objects and hardly a cycle
     try:
         if any(re.search("[\ud800-\udfff]", argument) and not Path(argument).exists() for argument in sys.argv):
             raise InputError("an argument is not UTF-8 text")

@@ -13,11 +13,8 @@ from kbox_lite.indexes.links import DEGREES, HIGHLIGHTS, HUB_INCOMING, HUB_OUTGO
 from kbox_lite.indexes.roles import ROLES
 from kbox_lite.linking.identity import Identities
 from kbox_lite.rdf.terms import (
-    PREFIXES,
     Fact,
     has_yago_affixes,
-    phrase_iri,
-    phrase_of,
     sparql_terms,
     term_words,
     title,
@@ -25,11 +22,13 @@ from kbox_lite.rdf.terms import (
 from kbox_lite.rdf.vocabulary import Role, Vocabulary
 from kbox_lite.sparql.results import plain
 from kbox_lite.storage.dataset import Dataset
+from kbox_lite.storage.kept_tables import CONCEPTS
 from kbox_lite.storage.manifest import Kind
 from kbox_lite.storage.table import key_hash
 from kbox_lite.text.tokens import fold, name_key
 
 _BATCH = 5000
+_MOST_CLASSES_KEPT = 50_000
 
 
 class Degree(NamedTuple):
@@ -58,6 +57,7 @@ class Reader:
     def __init__(self, datasets: Sequence[Dataset], ordered: bool) -> None:
         self.datasets, self.ordered = tuple(datasets), ordered
         self._graphs = self.of_kind(Kind.RDF)
+        self._above: dict[str, dict[str, str]] = {}  # the superclasses that have been read
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -116,11 +116,11 @@ class Reader:
         askers = defaultdict(list)
         for text in dict.fromkeys(instances) if datasets else ():
             for form in {text.lower(), fold(text)}:
-                askers[phrase_iri(PREFIXES["concept"], form)].append(text)
+                askers[form].append(text)
         for dataset in datasets:
-            for fact in _select(dataset, "?s", [(iri,) for iri in askers]):
-                for text in askers[fact.subject]:
-                    found[text].append(Concept(phrase_of(fact.object), int(fact.predicate[-1]), fact.source))
+            for row in dataset.tables.find(CONCEPTS, askers):
+                for text in askers[row.instance]:
+                    found[text].append(Concept(row.concept, row.weight, dataset.name))
         return {text: sorted(known, key=lambda concept: (-concept.weight, concept)) for text, known in found.items()}
 
     @staticmethod
@@ -155,8 +155,8 @@ class Reader:
     def superclasses(self, classes: Iterable[str]) -> dict[str, dict[str, str]]:
         """Each class's ancestors, with the dataset that says so. One dataset's taxonomy can extend another's."""
         classes = set(classes)
-        above: dict[str, dict[str, str]] = {}
-        unread = classes
+        above = dict(self._above) if len(self._above) < _MOST_CLASSES_KEPT else {}
+        unread = classes - above.keys()
         while unread:
             above.update({iri: {} for iri in unread})
             for dataset in self._graphs:
@@ -164,6 +164,7 @@ class Reader:
                     above[iri].setdefault(superclass, dataset.name)
             reached = {superclass for iri in unread for superclass in above[iri]}
             unread = reached - above.keys() if len(self._graphs) > 1 else set()
+        self._above = above
         return {iri: _ancestors(iri, above) for iri in classes}
 
     def entailed_types(self, facts: Iterable[Fact]) -> list[Fact]:

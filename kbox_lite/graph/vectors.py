@@ -1,7 +1,8 @@
 """Installed word vectors. Reading them needs no gensim."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from kbox_lite.storage.kept_tables import WORDS
 from kbox_lite.text.tokens import words
 
 Matrix = NDArray[np.float32]
+_NOT_FOUND = (None, None, None)
 _READ_PER_SEARCH = 10  # words
 _MOST_HELD = 1_000_000  # words, of about 130 bytes each
 
@@ -26,11 +28,13 @@ class Vectors:
 
     def of_entities(self, titles: Iterable[str]) -> Matrix:
         tokens = ["_".join(title.split()) for title in titles]
-        spellings = [(token, f"ENTITY/{token}", token.lower()) for token in tokens]
-        rows = self._rows(spelling for options in spellings for spelling in options)
         # A single word in lower case is the word, not the person: `Prince` is no prince.
-        usable = [options if "_" in options[0] else options[:2] for options in spellings]
-        return self._means([[rows[token] for token in options if token in rows][:1] for options in usable])
+        spellings = tokens, [f"ENTITY/{token}" for token in tokens], [each.lower() * ("_" in each) for each in tokens]
+        rows = self._rows(filter(None, chain(*spellings)))
+        found = zip(*(map(rows.get, each) for each in spellings), strict=True)
+        return self._means(
+            [() if each == _NOT_FOUND else [row for row in each if row is not None][:1] for each in found]
+        )
 
     def of_phrases(self, phrases: Iterable[str]) -> Matrix:
         """The mean of the words."""
@@ -51,10 +55,12 @@ class Vectors:
     def _all_rows(self) -> dict[str, int]:
         return dict(self._dataset.tables.scan(WORDS))
 
-    def _means(self, groups: list[list[int]]) -> Matrix:
-        sums = np.zeros((len(groups), self._matrix.shape[1]), np.float32)
+    def _means(self, groups: Sequence[Sequence[int]]) -> Matrix:
+        known = [at for at, group in enumerate(groups) if group]
+        sums = np.zeros((len(known), self._matrix.shape[1]), np.float32)
         for place in range(max(map(len, groups), default=0)):
-            present = [at for at, group in enumerate(groups) if len(group) > place]
-            sums[present] += self._matrix[[groups[at][place] for at in present]]
-        unit: Matrix = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+            present = [row for row, at in enumerate(known) if len(groups[at]) > place]
+            sums[present] += self._matrix[[groups[known[row]][place] for row in present]]
+        unit = np.zeros((len(groups), self._matrix.shape[1]), np.float32)
+        unit[known] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
         return unit

@@ -36,7 +36,8 @@ def run(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], jobs: int) -> 
 
     jobs = min(jobs, _MOST_ON_WINDOWS) if is_windows() else jobs
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(prepare, gc.get_threshold()), env=one_thread)
+    settings = one_thread | {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}  # it takes the pages of mapped files for a leak
+    pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(prepare, gc.get_threshold()), env=settings)
     try:
         yield from in_order(lambda chunk: pool.submit(_do, chunk).result, chain(first, chunks), ahead=2 * jobs)
     except BrokenExecutor as error:

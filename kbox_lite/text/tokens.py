@@ -9,6 +9,7 @@ from Stemmer import Stemmer
 # Letters, digits and combining accents; trailing signs keep C, C++ and C# apart.
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+(?:[+#]+(?!\w))?")
 _FOLDED_WORD = re.compile(r"[a-z0-9]+(?:[+#]+(?![a-z0-9]))?")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")  # anyascii is slow, so it gets only these
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$|, .*")
 
 STOP_WORDS = frozenset(
@@ -22,7 +23,7 @@ STOP_WORDS = frozenset(
 
 def fold(text: str) -> str:
     """Lower-case ASCII: `Łódź` becomes `lodz`."""
-    return (text if text.isascii() else anyascii(text)).lower()
+    return (text if text.isascii() else _NOT_ASCII.sub(lambda run: anyascii(run[0]), text)).lower()
 
 
 def words(text: str) -> list[str]:
