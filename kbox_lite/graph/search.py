@@ -2,21 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from kbox_lite.errors import InputError
-from kbox_lite.indexes.full_text import PAGE_SENTENCES, PAGES, Page
+from kbox_lite.indexes.full_text import PAGE_SENTENCES, PAGES, Page, rarity
 from kbox_lite.storage.manifest import Kind
 from kbox_lite.text.sentences import sentences, unmarked
-from kbox_lite.text.tokens import stem_set
+from kbox_lite.text.tokens import content_words, stem_set
 
 if TYPE_CHECKING:
     from kbox_lite.graph.graph import Graph
+    from kbox_lite.linking.identity import Entity
 
 MAX_WORDS = 200
-_SPARE = 20  # pages beyond the limit from each dataset, since several may be about one entity
+_SPARE = 40  # beyond the limit, since several pages may be about one entity, and the leads are read for the final order
+_LEAD_SENTENCES = 3
+_PROMINENCE = 2.0
 _ECHO = 0.15  # what a second source adds of its score
 _SNIPPET_CHARACTERS = 300
 
@@ -29,6 +33,23 @@ class Hit(msgspec.Struct, frozen=True):
     snippet: str
     score: float
     source: str
+
+
+class _Found(NamedTuple):
+    pages: list[Page]  # about one thing, the best first
+    entity: "Entity | None"
+
+    @property
+    def label(self) -> str:
+        return self.entity.label if self.entity else self.pages[0].key
+
+    @property
+    def iris(self) -> tuple[str, ...]:
+        return self.entity.iris if self.entity else ()
+
+    @property
+    def source(self) -> str:
+        return self.pages[0].source
 
 
 def search(graph: "Graph", text: str, limit: int) -> list[Hit]:
@@ -47,22 +68,50 @@ def search(graph: "Graph", text: str, limit: int) -> list[Hit]:
     entities = graph.entities(page.key for page in described) | graph.resolve(page.key for page in written)
     about = defaultdict(list)
     for page in sorted([*described, *written], key=lambda page: -page.score):
-        about[min(entities[page.key].iris) if page.key in entities else page.key].append(page)
-    scores = {key: found[0].score + _ECHO * sum(page.score for page in found[1:]) for key, found in about.items()}
-    best = [about[key] for key in sorted(scores, key=lambda key: (-scores[key], key))[:limit]]
+        about[entities[page.key].id if page.key in entities else page.key].append(page)
+    groups = sorted(about.values(), key=lambda pages: -_score(pages))[: limit + _SPARE]
+    found = [_Found(pages, entities.get(pages[0].key)) for pages in groups]
+    titles = {page.key for page in written}
+    rarities = {word: rarity(indexes, word) for word in content_words(text)}
+    prominence = graph.prominence(each.entity.id for each in found if each.entity)
+    scores = [
+        _score(each.pages)
+        * _literalness(rarities, each.label, lead)
+        * (1 + _PROMINENCE * (prominence[each.entity.id] if each.entity else 0))
+        for each, lead in zip(found, _sentences(graph, found, titles, _LEAD_SENTENCES), strict=True)
+    ]
+    best = sorted(zip(scores, found, strict=True), key=lambda pair: (-pair[0], pair[1].label))[:limit]
+    texts = _sentences(graph, [each for _, each in best], titles, PAGE_SENTENCES)
+    return [
+        Hit(each.entity.id if each.entity else None, each.label, _snippet(said, text), round(score, 3), each.source)
+        for (score, each), said in zip(best, texts, strict=True)
+    ]
 
-    keys = [page.key for found in best for page in found]
-    abstracts = graph.abstracts(iri for key in keys if key in entities for iri in entities[key].iris)
-    passages = graph.passages_about({page.key for page in written}.intersection(keys), PAGE_SENTENCES)
-    hits = []
-    for found, score in zip(best, sorted(scores.values(), reverse=True), strict=False):
-        entity = entities.get(found[0].key)
-        stated = [text for iri in (entity.iris if entity else ()) for text, _ in abstracts.get(iri, ())]
-        said = [sentence for each in sorted(stated, key=len, reverse=True) for sentence in sentences(each)]
-        said += [unmarked(passage.text) for page in found for passage in passages.get(page.key, ())]
-        iri, label = (entity.iris[0], entity.label) if entity else (None, found[0].key)
-        hits.append(Hit(iri, label, _snippet(said, text), round(score, 3), found[0].source))
-    return hits
+
+def _score(pages: list[Page]) -> float:
+    return pages[0].score + _ECHO * sum(page.score for page in pages[1:])
+
+
+def _literalness(rarities: dict[str, float], label: str, lead: list[str]) -> float:
+    """From 1 up, as a name and its lead have the very words, and in their order: `relations` is no `relativity`."""
+    wanted, name = list(rarities), content_words(label)
+    said = [*name, *content_words(" ".join(lead))]
+    pairs = set(pairwise(wanted))
+    covered = sum(rarities[word] ** 2 for word in rarities.keys() & said) / (sum(x**2 for x in rarities.values()) or 1)
+    in_order = len(pairs.intersection(pairwise(said))) / max(len(pairs), 1)
+    return 1 + 2 * covered + in_order / 2 + (name == wanted)
+
+
+def _sentences(graph: "Graph", found: list[_Found], titles: set[str], most: int) -> list[list[str]]:
+    """Of each one's abstracts, the longest first, and then the first of its pages."""
+    abstracts = graph.abstracts(iri for each in found for iri in each.iris)
+    passages = graph.passages_about(titles.intersection(page.key for each in found for page in each.pages), most)
+    said = []
+    for each in found:
+        stated = sorted((text for iri in each.iris for text, _ in abstracts.get(iri, ())), key=len, reverse=True)
+        written = (unmarked(passage.text) for page in each.pages for passage in passages.get(page.key, ()))
+        said.append([*(sentence for text in stated for sentence in sentences(text)[:most]), *written])
+    return said
 
 
 def _snippet(said: Iterable[str], text: str) -> str:

@@ -109,6 +109,10 @@ class Strings(_Searchable):
         return list(self.searcher.fast_field_values("id", [address for _, address in hits]))
 
 
+def rarity(indexes: Sequence[Pages], word: str) -> float:
+    return max((_rarity(indexes, "text", term) for index in indexes[:1] for term in index.terms(word)), default=0)
+
+
 def _rarity(indexes: Sequence[Pages], field: str, term: str) -> float:
     """BM25's inverse document frequency, as tantivy has it."""
     having = sum(index.searcher.doc_freq(field, term) for index in indexes)

@@ -9,7 +9,7 @@ pytest.importorskip("tantivy")
 
 
 def test_words_of_an_abstract_find_its_entity(demo_kbox):
-    lines = demo_kbox("search", "physicists", "theory of relativity", "--format", "jsonl", "--limit", 3).stdout
+    lines = demo_kbox("search", "theory of relativity", "physicist", "--format", "jsonl", "--limit", 3).stdout
     best, *others = map(json.loads, lines.splitlines())
     assert (best["iri"], best["label"], len(others)) == (DBR + "Albert_Einstein", "Albert Einstein", 2)
     assert "relativity" in best["snippet"]
@@ -40,3 +40,11 @@ def test_a_small_dataset_is_found_beside_a_large_one(graph_of):
     large = "".join(f':e{n} rdfs:comment "A {"sensor" if n < 3 else "thing"} of kind {n}." . ' for n in range(500))
     graph = graph_of(large=large, small=':Apollo rdfs:comment "A project to build a nitrate sensor." .')
     assert graph.search("nitrate sensor")[0].label == "Apollo"
+
+
+def test_the_very_word_beats_another_with_its_stem(graph_of):
+    graph = graph_of(
+        mine=""":Klein rdfs:comment "Relations theory." .
+        :Einstein rdfs:comment "A physicist who is known for the theory of relativity." ."""
+    )
+    assert [hit.label for hit in graph.search("theory of relativity")] == ["Einstein", "Klein"]
