@@ -54,9 +54,9 @@ class Index(Generic[Opened]):
     room: int = 50
 
     @property
-    def versions(self) -> tuple[int, ...]:
-        """An index is as old as any that it was made from."""
-        return self.version, *(version for need in self.needs for version in need.versions)
+    def versions(self) -> tuple[int, int]:
+        """Its own, and a number that grows with that of any index that it is made from."""
+        return self.version, sum(sum(need.versions) for need in self.needs)
 
     @property
     def folder_name(self) -> str:
