@@ -175,9 +175,20 @@ class _Estimate:
     def _probed(self, places: list[Any], most: int) -> tuple[int, list[Sequence[Any]]]:
         """How many match, up to `most`, and a few of them."""
         subject, predicate, object = places
-        is_whole = subject is None and object is None and not isinstance(predicate, Path) and most < self._enough
-        if is_whole and self._size and self._size(predicate.value if isinstance(predicate, NamedNode) else "") >= most:
-            return most, []
+        if subject is None and object is None:
+            if isinstance(predicate, Path):  # Oxigraph would gather all its starts before it gave a row
+                parts = list(walk(predicate))
+                if any(isinstance(part, Path) and part.operator in "*?!" for part in parts):
+                    return self._probed([None, None, None], most)[0], []
+                return sum(
+                    self._probed([None, part, None], most)[0] for part in parts if isinstance(part, NamedNode)
+                ), []
+            if (
+                self._size
+                and most < self._enough
+                and self._size(predicate.value if type(predicate) is NamedNode else "") >= most
+            ):
+                return most, []
         found: list[Sequence[Any]] = []
         if not isinstance(predicate, Path):
             try:
