@@ -127,3 +127,10 @@ def test_computed_numbers_are_spelled_as_oxigraph_spells_them(box, write):
     dataset = box.install("numbers", write("numbers.nt", "".join(lines)))
     text = "SELECT (-?o AS ?a) (xsd:float(?o) AS ?b) (xsd:decimal(?o) AS ?c) (xsd:decimal(?o) / 7.5 AS ?d) { ?s ?p ?o }"
     assert listed(compiled(dataset, text).evaluation(), False) == listed(engine.evaluate(dataset.store, text), False)
+
+
+def test_nan_comes_last_and_by_its_datatype(graph_of):
+    with graph_of(odd=':a :p "NaN"^^xsd:float, 1e0 . :b :p "NaN"^^xsd:double, "INF"^^xsd:float .') as graph:
+        text = "SELECT ?o { ?s ?p ?o } ORDER BY ?o ?s"
+        ours = compiled(graph.queried, text).evaluation()
+        assert listed(ours, True) == listed(engine.evaluate(graph.queried.store, text), True)

@@ -81,6 +81,8 @@ def sort_keys(scope: Scope, term: Term, within: list[str]) -> list[str]:
         keys = families
     else:
         keys = _interleaved(scope, families, spelling, within)
+    if numbers >= {Kind.FLOAT, Kind.DOUBLE}:  # two NaNs go by their datatypes
+        keys.append(when(f"isnan({term.part(Kind.FLOAT)})", "1"))
     if Kind.IRI in term.kinds:
         keys.append(scope.iri_text(term))
     return keys + [term.part(Kind.NODE)] * (Kind.NODE in term.kinds)
