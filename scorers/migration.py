@@ -8,32 +8,36 @@ from typing import Any, NamedTuple
 import msgspec
 
 from scorers.default.features import identity
-from scorers.default.profiles.base import COMPARED
+from scorers.default.profiles.base import Features
 from scorers.distant.background import Background, Term
-from scorers.evidence.relations import NATIONALITY, PROFESSION
+from scorers.evidence.relations import BUILT_IN, NATIONALITY, PROFESSION
 from scorers.evidence.wording import standard
-from scorers.model import Model, Scale, shipped
+from scorers.model import ANY, Model, Scale, shipped
 
-# A feature that is gone passes its weight to its nearest successor. The others keep their names.
-_SUCCESSORS = {
+# Each feature that is gone, as a sum of today's that comes near it. The others keep their names.
+_SHARE = "in all definitions"
+_SUCCESSORS: dict[str, dict[str, Features]] = {
     PROFESSION: {
-        **dict.fromkeys(("like the first", "like one", "like all"), "in all definitions"),
-        "share of types": "a type",
-        "first": "early",
-        "like the title": "in the title",
+        "first": {"early": 2, _SHARE: -1},
+        "like the first": {"early": 1.4, _SHARE: -0.7, "defined": 0.3},
+        "like one": {_SHARE: 0.5, "defined": 0.5},
+        "like all": {_SHARE: 0.3, "defined": 0.3},
+        "share of types": {"a type": 0.5},
+        "like the title": {"in the title": 0.5},
     },
-    NATIONALITY: {"early": "in all definitions"},
+    NATIONALITY: {"early": {"first": 0.5, _SHARE: 0.5}},
+    ANY: {
+        "defined": {"text": 1},
+        **{name: {"in a definition": 1} for name in (_SHARE, "like one", "like all")},
+        **{name: {"early": 1} for name in ("first", "like the first")},
+        **{name: {"stated": 1} for name in ("share of types", "like the types", "a type")},
+        **{name: {"a type": 1} for name in ("in the title", "like the title")},
+    },
 }
-_OTHER_SUCCESSORS = {
-    "defined": "text",
-    **dict.fromkeys(("in all definitions", "like one", "like all"), "in a definition"),
-    **dict.fromkeys(("first", "like the first"), "early"),
-    **dict.fromkeys(("share of types", "like the types", "a type"), "stated"),
-    **dict.fromkeys(("in the title", "like the title"), "a type"),
-}
+# The features that were set against a subject's other values, and those that say that their source speaks.
+_SPEAKING = {"early": "defined", "like the first": "defined", "rate": "text", "like the types": "types"}
+_USUAL_RIVAL = {"mean": 0.5, "best": 0.7}
 _RESPELLED = {"engin": "engineer", "audio engin": "audio engineer", "anim": "animator"}
-_BELOW_THE_BEST = 0.4  # how far, on average, the usual value lay behind the best one
-_COMPARED, _COMPARED_SUCCESSOR = ("early", "rate", "like the first"), "in all definitions" + COMPARED
 
 
 class _OldTerm(NamedTuple):
@@ -70,22 +74,23 @@ def from_format_1(fields: dict[str, Any]) -> Model:
 
 
 def _scale(old: _OldModel, relation: str, terms: dict[str, _OldTerm]) -> Scale:
-    is_built_in = relation in _SUCCESSORS
+    is_built_in, successors = relation in BUILT_IN, _SUCCESSORS.get(relation, _SUCCESSORS[ANY])
     weights, undefined = defaultdict[str, float](float), defaultdict[str, float](float)
     for name, weight in old.weights.items():
         scope, _, feature = name.rpartition(": ")
-        feature, is_compared, _ = feature.partition(", against the ")
+        feature, _, rival = feature.partition(", against the ")
         if " = " in name:
             if name.startswith(f"{relation} = "):
                 weights[identity(_RESPELLED.get(term := name.removeprefix(f"{relation} = "), term))] += weight
         elif scope == f"{relation}, undefined":
             undefined[feature] += weight
         elif scope in ("", relation) or (scope == "any" and not is_built_in):
-            if is_compared:
-                weights[_COMPARED_SUCCESSOR] += weight / 2 * (feature in _COMPARED and not scope)
-                weights["defined"] -= weight * _BELOW_THE_BEST * (name.endswith("best") and not scope)
-            else:
-                weights[_SUCCESSORS.get(relation, _OTHER_SUCCESSORS).get(feature, feature)] += weight
+            if rival and feature not in _SPEAKING:
+                continue
+            parts = [(feature, 1.0), *([(_SPEAKING[feature], -_USUAL_RIVAL[rival])] if rival else [])]
+            for part, share in parts:
+                for successor, factor in successors.get(part, {part: 1}).items():
+                    weights[successor] += weight * share * factor
     if relation == PROFESSION:
         _fold_in_priors(weights, terms)
     # What held only without a definition becomes the rule, and a definition takes it back.

@@ -22,7 +22,7 @@ from scorers.model import Model, shipped
 from scorers.top import postings
 from scorers.top.postings import Postings, Scored
 
-VERSION = 3  # raise it when the same model and datasets would give other scores
+VERSION = 4  # raise it when the same model and datasets would give other scores
 LEAST_SCORE = 3
 
 

@@ -15,6 +15,7 @@ dbr:Leo_Paz rdfs:comment "Leo Paz is an Argentine soccer player." ; dct:descript
 dbr:Una_Day rdfs:comment "Una Day is a Scottish botanist who worked in Africa. She was never a nurse." .
 dbr:Max_Orr dbo:occupation dbr:Max_Orr__1 . dbr:Max_Orr__1 a dbo:PersonFunction ; dbo:title "Rapper", "actor" .
 dbr:Kit_Fay rdfs:comment "Kit Fay is a Welsh thatcher." ; dbo:occupation dbr:Thatcher .
+dbr:Pia_Lum dct:description "New Zealand rower" .
 dbr:Rex_Hale rdfs:comment "Rex Hale is an English politician." .
 :e7 rdfs:label "Rex Hale" ; schema:jobTitle "Data Steward" ; rdfs:comment "Sits in the Leeds office." .
 <http://dbpedia.org/resource/Zuri_(singer)> rdfs:comment "Zuri is a Kenyan singer." ; dbo:genre dbr:Soul, dbr:Pop .
@@ -47,6 +48,7 @@ def scores(scorer, subject, *values, predicate="profession"):
         ("Leo Paz", "profession", {"Footballer"}),
         ("Una Day", "profession", {"Botanist"}),
         ("Una Day", "nationality", {"Scotland"}),
+        ("Pia Lum", "nationality", {"New Zealand"}),
         ("Max Orr", "profession", {"Rapper", "Actor"}),
         ("Kit Fay", "profession", {"Thatcher"}),
         ("http://example.org/e7", "profession", {"Data Steward"}),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from kbox_lite.linking.countries import Countries
-from kbox_lite.text.tokens import name_key
+from kbox_lite.text.tokens import name_key, words
 from scorers.default.profiles.base import (
     THE_ONLY_ONE,
     Features,
@@ -119,6 +119,7 @@ class NationalityProfile(Profile):
         countries = self._countries
         texts = [_AFTER_THE_NOUN.sub("", each.text) for each in self.texts.definitions]
         found = [country for text in texts for country in countries.named_in(text, demonyms_only=True)]
+        found += filter(None, (countries.called(" ".join(words(text)[:2])) for text in texts))  # `New Zealand actor`
         for path in self.dossier.paths:
             if country := countries.called(path.label):
                 found.append(country)
