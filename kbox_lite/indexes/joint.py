@@ -45,7 +45,6 @@ def _clear_stale(folders: Iterable[Path], version: int, installed: Path) -> None
     for folder in list(folders):
         with suppress(OSError, ValueError):
             members = (folder / _MEMBERS).read_text("utf-8").split("\n")
-            if int(folder.name.rpartition("-")[2]) < version or not all(
-                (installed / each).exists() for each in members
-            ):
+            own_version = int(folder.name.rpartition("-")[2].partition(".")[0])
+            if own_version < version or not all((installed / each).exists() for each in members):
                 shutil.rmtree(folder)
