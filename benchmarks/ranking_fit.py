@@ -10,6 +10,7 @@ import argparse
 import json
 import re
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -31,7 +32,7 @@ from ranker.relevance import edges
 FOLDS = 5
 SOURCES = {"all": ("dbpedia", "yago", "wikipedia", "wiki-sentences", "reverb"), "graphs": ("dbpedia", "yago")}
 USEFULNESS = {"3": 1, "2": 0.95, "1": 0.05, "0": 0, "x": 0}
-HARM = 3  # a harmful statement counts as this many useless ones
+HARM = 5  # a harmful statement counts as this many useless ones
 
 
 class Example(NamedTuple):
@@ -88,9 +89,9 @@ def usefulness_examples(data, rankers):
 
 def answering_examples(data, rankers):
     """A path is right only if it leads to an answer, not if it passes one."""
-    ranker = rankers["graphs"]
-    for asked in map(json.loads, (data / "questions" / "questions.jsonl").read_text("utf-8").splitlines()):
-        question = Question(ranker.story(asked["text"]))
+    questions = map(json.loads, (data / "questions" / "questions.jsonl").read_text("utf-8").splitlines())
+    for ranker, asked in product(rankers.values(), questions):
+        question = Question(ranker.story(asked["text"]), ranker.sources.profiles)
         statements = answers.candidates(ranker.sources, question, KINDS)
         names = [name for iri in asked["answers"] if (name := re.sub(r" \(.*", "", title(iri))) not in asked["text"]]
         right = [
@@ -124,7 +125,9 @@ class Model(NamedTuple):
 
 MODELS = {
     "salience": Model(salience_examples, {}),
-    "usefulness": Model(usefulness_examples, {"rarest": 8, "penalty": 3}, "background/articles.jsonl", tuple(SOURCES)),
+    "usefulness": Model(
+        usefulness_examples, {"rarest": 8, "penalty": 2.5}, "background/articles.jsonl", tuple(SOURCES)
+    ),
     "answering": Model(answering_examples, {}, "questions/questions.jsonl", tuple(SOURCES)),
     "utility": Model(utility_examples, {"rarest": 2}, "dynes/queries.jsonl"),
 }

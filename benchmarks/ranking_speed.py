@@ -1,6 +1,5 @@
-"""Ranking against the direct way, and the cost of hubs that are ten times as large."""
+"""The time to rank an article, and the cost of hubs that are ten times as large."""
 
-import random
 import tempfile
 from pathlib import Path
 
@@ -9,32 +8,9 @@ from measure import Run, call, kbox, report
 
 from kbox_lite import KBox
 from kbox_lite.documents import read_documents
-from kbox_lite.rdf.terms import sparql_terms, title
-from kbox_lite.text.tokens import content_words
 from ranker import Ranker
 
-ARTICLES, SAMPLED_PAIRS = 10, 300
-
-
-def direct_way(graph, reading):
-    """Seconds to fetch every fact of every linked entity, and to count hits for each fact and sd-node."""
-    facts = []
-
-    def fetch():
-        for iri in reading.nodes_by_iri:
-            query = "SELECT * {{ {{ {0} ?p ?other }} UNION {{ ?other ?p {0} }} }}".format(sparql_terms([iri]))
-            rows = (row for dataset in graph.of_kind("rdf") for row in dataset.store.query(query))
-            facts.extend(f"{title(iri)} {title(row['other'].value)}" for row in rows)
-
-    def count_hits(pairs):
-        for index in graph.hit_indexes:
-            for first, second in pairs:
-                for query in (first, second, f"{first} {second}"):
-                    index.hits.__wrapped__(" ".join(content_words(query)))
-
-    seconds, chance = call(fetch).seconds, random.Random(0)
-    pairs = [(chance.choice(facts), chance.choice(reading.source_nodes).text) for _ in range(SAMPLED_PAIRS)]
-    return seconds + call(lambda: count_hits(pairs)).seconds * len(facts) * len(reading.source_nodes) / SAMPLED_PAIRS
+TIMED = 30  # articles; the others warm the ranker
 
 
 def with_hubs(degree):
@@ -55,17 +31,16 @@ def with_hubs(degree):
 
 
 def articles(datasets: list[str], path: Path) -> None:
+    """No other tool ranks background, so there is no peer."""
     texts = [document.text for document in read_documents([path])]
-    timed = random.Random(0).sample(texts, ARTICLES)
     with KBox().open(*datasets) as graph:
         ranker = Ranker(graph)
-        for text in set(texts[:60]) - set(timed):
+        for text in texts[TIMED:]:
             ranker.rank(text)
-        ours = call(lambda: [ranker.rank(text) for text in timed]).seconds / ARTICLES
-        direct = sum(direct_way(graph, ranker.read(text)) for text in timed) / ARTICLES
-    report("Rank an unseen article, Python", Run(ours), Run(direct), "10x")
-    batch = kbox("rank", path, "--kb", ",".join(datasets))
-    report(f"Rank {len(texts)} articles", batch, Run(direct * len(texts)), "10x, under 2 GB")
+        for work in ("an unseen article", "it again"):
+            seconds = np.median([call(lambda text=text: ranker.rank(text)).seconds for text in texts[:TIMED]])
+            report(f"Rank {work}, warm, in Python", Run(seconds), goal="0.1 s")
+    report(f"Rank {len(texts)} articles", kbox("rank", path, "--kb", ",".join(datasets)), goal="under 2 GB")
 
 
 def larger_hubs() -> None:

@@ -18,7 +18,7 @@ from ranker.candidates.statement import KINDS, Kind, Statement
 from ranker.model import answering, salience, usefulness
 from ranker.model.utility import Triple
 from ranker.model.weights import Weights, shipped
-from ranker.questions import answers
+from ranker.questions import anchors, answers
 from ranker.questions.connections import connections
 from ranker.questions.question import Question, is_question
 from ranker.relevance import edges, slides
@@ -31,7 +31,7 @@ MAX_DOCUMENT_CHARACTERS = 200_000
 MAX_CANDIDATES = 20_000
 
 # What is left out by default: a statement below both the chance and this share of the best one's.
-LEAST_USEFUL, LEAST_ANSWER = (0.15, 0.4), (0.02, 0.1)
+LEAST_USEFUL, LEAST_ANSWER = (0.1, 0.4), (0.01, 0.05)
 
 FactScorer = Callable[[list[Triple]], Iterable[float]]  # from 0 to 7, for each type-like fact
 
@@ -143,7 +143,7 @@ class Ranker:
 
     def story(self, text: str) -> Story:
         reading = (
-            Reading(text, answers.mentions(self._graph, self._linker, text)) if is_question(text) else self.read(text)
+            Reading(text, anchors.mentions(self.sources, self._linker, text)) if is_question(text) else self.read(text)
         )
         story = Story(reading, self.sources.profiles, self.sources.rarities)
         for part, chance in zip(
@@ -169,7 +169,7 @@ class Ranker:
     def _answers(
         self, story: Story, top: int, explain: bool, kinds: Collection[Kind], min_score: float | None
     ) -> list[RankedFact]:
-        question = Question(story)
+        question = Question(story, self.sources.profiles)
         if question.is_open:
             return []
         if question.seeks_connection and "triple" in kinds:

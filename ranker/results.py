@@ -87,7 +87,7 @@ def fact_of(sources: Sources, statement: Statement, score: float, *, with_path: 
     steps = [_step(sources, statement, tie) for tie in statement.ties]
     last = steps[-1] if steps else Step(subject.id, kind, text, subject.label, kind, text, text, statement.sources[0])
     return RankedFact(
-        **msgspec.structs.asdict(last) | {"sentence": text},
+        **msgspec.structs.asdict(msgspec.structs.replace(last, sentence=text)),
         score=rounded(score),
         sources=list(statement.sources),
         spans=[],

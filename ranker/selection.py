@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ranker.candidates.statement import Statement
 
 Chosen = list[tuple[int, float]]  # places among the candidates, with their scores
 
-_SAME_SUBJECT, _SAME_RELATION = 0.95, 0.7  # factors, for each statement above that shares it
-_SAME_POINT, _SAME_WORDS = 0.6, 0.8  # shared words, of the shorter statement's: about one subject, and about any
+_SAME_SUBJECT, _SAME_RELATION = 0.97, 0.85  # factors, for each statement above that shares it
+_SAME_POINT, _SAME_WORDS = 0.6, 0.75  # shared words, of the shorter statement's: about one subject, and about any
 
 
 def best(scores: Sequence[float], top: int) -> Chosen:
@@ -54,11 +55,14 @@ def _repeats(one: Statement, other: Statement) -> bool:
         return one.pairs <= other.pairs or other.pairs <= one.pairs
     if one.ties or other.ties:
         fact, text = (one, other) if one.ties else (other, one)
-        return all(end.id == text.subject.id or end.name_stems <= text.stems for end in fact.ends[-2:])
+        said = [end.id == text.subject.id or end.name_stems <= text.stems for end in fact.ends]
+        cued = (
+            all(ends) and tie.relation.cues & text.stems for tie, ends in zip(fact.ties, pairwise(said), strict=True)
+        )
+        return any(cued) or _overlap(fact.stems, text.stems) >= _SAME_WORDS
     if one.subject.id != other.subject.id:
         return _overlap(one.stems, other.stems) >= _SAME_WORDS
-    names = one.subject.name_stems
-    return one.kind == other.kind == "definition" or _overlap(one.stems - names, other.stems - names) >= _SAME_POINT
+    return one.kind == other.kind == "definition" or _overlap(one.own_stems, other.own_stems) >= _SAME_POINT
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:

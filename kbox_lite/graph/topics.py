@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from kbox_lite.graph.reader import Reader
 from kbox_lite.indexes.full_text import PAGES, has_tantivy
+from kbox_lite.rdf.terms import PREFIXES
 from kbox_lite.storage.manifest import Kind
+
+_ONTOLOGY = PREFIXES["dbo"]  # whose terms have comments, but are no topics
 
 
 class Likeness(NamedTuple):
@@ -24,7 +27,7 @@ class Topics:
         """From each dataset, the best for the weighted words."""
         found = []
         for dataset in self._datasets if words else ():
-            pages = PAGES.of(dataset).search(words, limit)
+            pages = [page for page in PAGES.of(dataset).search(words, limit) if not page.key.startswith(_ONTOLOGY)]
             found += [
                 Likeness(page.key, dataset.manifest.kind is Kind.RDF, page.score / pages[0].score) for page in pages
             ]

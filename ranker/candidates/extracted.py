@@ -12,7 +12,7 @@ from ranker.candidates.ties import Tie
 from ranker.wording import relations
 
 _PER_KEY = 6
-_PAIRED_ENTITIES = 25
+_PAIRED_ENTITIES = 12
 _LONGEST_VALUE = 100
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from kbox_lite.storage.manifest import Kind as DatasetKind
+from kbox_lite.graph import Graph
 from ranker.candidates import passages, triples
 from ranker.candidates.extracted import extracted_ties
 from ranker.candidates.sources import Sources
@@ -18,15 +18,14 @@ _SLIDES_NEIGHBOURS = 150
 def background(sources: Sources, story: Story, kinds: Collection[Kind], top: int) -> list[Statement]:
     """The default method's. It gives the unnamed entities that it comes upon a part in the story."""
     links, promise = triples.shortlist(story, triples.surroundings(sources.links, story), max(_NEIGHBOURS, top))
-    ties = sources.ties.of(links)
+    ties = [tie for tie in sources.ties.of(links) if not tie.is_misfit]
     neighbours = {end.id: end for tie in ties for end in (tie.first, tie.second) if end.iris}
     for node in [node for node in promise if node in neighbours][:_DEFINED_NEIGHBOURS]:
         story.parts[node] = Part(neighbours[node], tied=promise[node])
     statements = written(sources, story, kinds)
     if "triple" in kinds:
         # A corpus's sentence says whole what its triples say in part.
-        whole = {each.name for each in sources.graph.of_kind(DatasetKind.CORPUS)} if "sentence" in kinds else set()
-        phrases = [tie for tie in _extracted(sources, story) if tie.link.fact.source not in whole]
+        phrases = _extracted(sources.phrase_files if "sentence" in kinds else sources.graph, story)
         defined = {each.subject.id for each in statements if each.kind == "definition"}
         types = [
             tie
@@ -39,22 +38,22 @@ def background(sources: Sources, story: Story, kinds: Collection[Kind], top: int
     return [each for each in statements if not is_stated(story.reading, each)]
 
 
-def written(sources: Sources, story: Story, kinds: Collection[Kind]) -> list[Statement]:
+def written(sources: Sources, story: Story, kinds: Collection[Kind], *, is_answer: bool = False) -> list[Statement]:
     """The definitions and the sentences."""
     if not {"definition", "sentence"}.intersection(kinds):
         return []
-    passages.find_related(sources, story)
+    passages.find_related(sources, story, is_answer=is_answer)
     return [each for each in passages.passages(sources.pages, story) if each.kind in kinds]
 
 
 def single_triples(sources: Sources, story: Story) -> list[Statement]:
     """The slides': facts about the named entities, from the graphs and extracted from text."""
     links, _ = triples.shortlist(story, triples.surroundings(sources.links, story), _SLIDES_NEIGHBOURS)
-    return [_told(sources, story, (tie,)) for tie in sources.ties.of(links) + _extracted(sources, story)]
+    return [_told(sources, story, (tie,)) for tie in sources.ties.of(links) + _extracted(sources.graph, story)]
 
 
-def _extracted(sources: Sources, story: Story) -> list[Tie]:
-    return extracted_ties(sources.graph, [part.profile for part in story.main(triples.SUBJECTS)])
+def _extracted(graph: Graph, story: Story) -> list[Tie]:
+    return extracted_ties(graph, [part.profile for part in story.main(triples.SUBJECTS)])
 
 
 def _told(sources: Sources, story: Story, path: tuple[Tie, ...]) -> Statement:

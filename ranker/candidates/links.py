@@ -13,6 +13,7 @@ from ranker.memory import Memory
 from ranker.wording.relations import known_as, readable
 
 _LONGEST_VALUE = 100
+_LEAST_HUB = 0.35  # the prominence of a thousand links, beside an entity with hundreds of millions
 # Lists, files and web addresses mean nothing to a reader.
 _UNREADABLE = re.compile(r"/resource/(?:Lists?_of_|File:|Category:|Template:)|#.*#|\.(?:jpe?g|png|svg|html?|pdf)$")
 _LAYOUT = re.compile(r"\b(?:id|see ?also|name|image|caption|website|homepage|url|align|colou?r|size|type|order)$|\d")
@@ -62,9 +63,9 @@ class Links:
 
     def from_hubs(self, entities: Collection[Profile]) -> list[Link]:
         """The facts that join two of the entities, which `outgoing` may miss for a hub."""
-        degrees = self._degrees(iri for each in entities for iri in each.iris)
+        degrees = self._degrees(iri for each in entities if each.prominence > _LEAST_HUB for iri in each.iris)
         hubs = [iri for iri, degree in degrees.items() if degree.outgoing > HUB_OUTGOING]
-        return self.between((hub, iri) for hub in hubs for iri in degrees)
+        return self.between((hub, iri) for hub in hubs for each in entities for iri in each.iris)
 
     def between(self, pairs: Iterable[tuple[str, str]]) -> list[Link]:
         return self._as_links(self._graph.facts_between(pairs))

@@ -51,7 +51,7 @@ class Page:
 
     def statement(self, number: int) -> Statement | None:
         if number not in self._statements:
-            self._statements[number] = self._worded(self.lines[number])
+            self._statements[number] = self._worded(number)
         return self._statements[number]
 
     @cached_property
@@ -59,14 +59,15 @@ class Page:
         opening = max((line.text for line in self.lines if line.position == 0), key=len, default="")
         return references.Subject(self.subject.label, self.subject.sort, opening)
 
-    def _worded(self, line: Line) -> Statement | None:
+    def _worded(self, number: int) -> Statement | None:
+        line = self.lines[number]
         first = "".join(sentences(line.text)[:1])
         # The cup's sentences may open with a bare description, and go on with the definition proper.
         may_define = line.position == 0 or (line.position == 1 and not re.search(" (?:is|was) ", line.previous))
         if may_define and (text := as_definition(self.subject.label, self.subject.sort, first)):
             return Statement("definition", self.subject, text, (line.source,))
         if text := self._subject.standing_alone(first, line.previous):
-            return Statement("sentence", self.subject, text, (line.source,), position=line.position)
+            return Statement("sentence", self.subject, text, (line.source,), position=line.position, line=number)
         return None
 
 

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from kbox_lite.graph import Graph
+from kbox_lite.graph import Entity, Graph
 from kbox_lite.rdf.terms import Fact, is_english
 from kbox_lite.rdf.vocabulary import Role
 from kbox_lite.text.definitions import definition, kinds
@@ -28,7 +28,7 @@ class Profile:
     prominence: float = 0
     abstracts: tuple[Fact, ...] = ()
     types: tuple[Fact, ...] = ()
-    classes: frozenset[str] = frozenset()  # the names of its types, entailed ones too
+    classes: frozenset[str] = frozenset()  # the names of its types
 
     @cached_property
     def name_stems(self) -> frozenset[str]:
@@ -57,7 +57,7 @@ class Profiles:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._roles = {iri: role for role in (Role.ABSTRACT, Role.TYPE) for iri in graph.vocabulary.predicates(role)}
-        self._classes = Memory(self._class_names)
+        self.ancestors = Memory(self._ancestors)
         self.of = Memory(self._fetch)
 
     def _fetch(self, iris: Iterable[str]) -> dict[str, Profile]:
@@ -68,33 +68,36 @@ class Profiles:
             role = self._roles[fact.predicate]
             if fact.is_literal and is_english(fact.language) if role is Role.ABSTRACT else fact.is_link:
                 known[owners[fact.subject], role].append(fact._replace(object=fact.object[:_ABSTRACT_CHARACTERS]))
-        names = self._classes(fact.object for (_, role), facts in known.items() if role is Role.TYPE for fact in facts)
+        names = self._graph.term_labels(
+            f.object for (_, role), facts in known.items() if role is Role.TYPE for f in facts
+        )
         prominence = self._graph.prominence(entity.id for entity in entities.values())
         profiles = {}
         for iri, entity in entities.items():
-            abstracts, types = known[entity.id, Role.ABSTRACT], known[entity.id, Role.TYPE]
-            classes = frozenset().union(*(names[fact.object] for fact in types))
-            if self._graph.countries.of(entity.id):
-                sort = Sort.COUNTRY
-            elif self._graph.is_person(entity):
-                sort = Sort.PERSON
-            else:
-                openings = [first for fact in abstracts for first in sentences(fact.object[:500])[:1]]
-                defined = (kind for text in openings for kind in kinds(definition(entity.label, text)))
-                sort = sort_of(entity.label, classes, defined, " ".join(openings))
+            abstracts, types = tuple(known[entity.id, Role.ABSTRACT]), tuple(known[entity.id, Role.TYPE])
+            classes = frozenset(names[fact.object].lower() for fact in types)
+            sort = self._sort(entity, classes, abstracts)
             profiles[iri] = Profile(
-                entity.id,
-                entity.label,
-                sort,
-                entity.iris,
-                prominence[entity.id],
-                tuple(abstracts),
-                tuple(types),
-                classes,
+                entity.id, entity.label, sort, entity.iris, prominence[entity.id], abstracts, types, classes
             )
+        unsorted = {iri: each for iri, each in profiles.items() if each.sort is Sort.UNKNOWN}
+        above = self.ancestors(fact.object for each in unsorted.values() for fact in each.types)
+        for iri, each in unsorted.items():
+            entailed = [name for fact in each.types for name in above[fact.object]]
+            profiles[iri] = replace(each, sort=sort_of(each.label, entailed, (), ""))
         return profiles
 
-    def _class_names(self, classes: Iterable[str]) -> dict[str, frozenset[str]]:
+    def _sort(self, entity: Entity, classes: frozenset[str], abstracts: Iterable[Fact]) -> Sort:
+        if self._graph.countries.of(entity.id):
+            return Sort.COUNTRY
+        if self._graph.is_person(entity):
+            return Sort.PERSON
+        openings = [first for fact in abstracts for first in sentences(fact.object[:500])[:1]]
+        defined = (kind for text in openings for kind in kinds(definition(entity.label, text)))
+        return sort_of(entity.label, classes, defined, " ".join(openings))
+
+    def _ancestors(self, classes: list[str]) -> dict[str, list[str]]:
+        """The names of each class's superclasses."""
         above = self._graph.superclasses(classes)
-        labels = self._graph.term_labels({iri for each, ancestors in above.items() for iri in (each, *ancestors)})
-        return {iri: frozenset(labels[each].lower() for each in (iri, *ancestors)) for iri, ancestors in above.items()}
+        labels = self._graph.term_labels(iri for ancestors in above.values() for iri in ancestors)
+        return {iri: [labels[each].lower() for each in ancestors] for iri, ancestors in above.items()}

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 
 from kbox_lite.graph import Graph
 from kbox_lite.graph.topics import Topics
+from kbox_lite.storage.manifest import Kind
 from ranker.candidates.links import Link, Links
 from ranker.candidates.pages import Pages
 from ranker.candidates.profiles import Profile, Profiles, of_text
@@ -29,14 +30,14 @@ class Sources:
         self.graph, self.topics = graph, Topics(graph)
         self.profiles, self.links, self.rarities = Profiles(graph), Links(graph), Rarities(self.topics)
         self.ties, self.pages = Ties(self.profiles, self.links), Pages(graph, self.profiles, self.links)
+        self.phrase_files = graph.only(each.id for each in graph.of_kind(Kind.TRIPLES))
         self.term_labels = Memory(graph.term_labels)
 
     def statement(self, subject: Profile, ties: Sequence[Tie], named: Container[str]) -> Statement:
         """A fact or a chain, in words. The entities in `named` need no qualifier, since the reader has met them."""
-        clauses = [self.sentence(tie, named) for tie in ties]
-        later = (f"t{clause[1:]}" if clause.startswith("The ") else clause for clause in clauses[1:])
+        text = facts.chained([self.sentence(tie, named) for tie in ties])
         sources = sorted({link.fact.source for tie in ties for link in tie.links})
-        return Statement("triple", subject, ", and ".join([clauses[0], *later]), tuple(sources), tuple(ties))
+        return Statement("triple", subject, text, tuple(sources), tuple(ties))
 
     def types(self, entity: Profile) -> list[Tie]:
         """What it is, by its stated types, but for those that everything has."""

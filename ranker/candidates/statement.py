@@ -22,10 +22,16 @@ class Statement:
     sources: tuple[str, ...]
     ties: tuple[Tie, ...] = ()
     position: int = 0
+    line: int = 0  # among all the lines of its subject's page
 
     @cached_property
     def stems(self) -> frozenset[str]:
         return stem_set(self.text)
+
+    @cached_property
+    def own_stems(self) -> frozenset[str]:
+        """Without its subject's name."""
+        return self.stems - self.subject.name_stems
 
     @cached_property
     def pairs(self) -> set[frozenset[str]]:

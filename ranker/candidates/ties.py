@@ -34,6 +34,11 @@ class Tie:
         return all(link.is_raw for link in self.links)
 
     @property
+    def is_misfit(self) -> bool:
+        """An infobox's familiar key between the wrong sorts, such as a stadium's `title`, means something else."""
+        return self.is_raw and self.relation.id == relations.PLAIN and bool(relations.known_as(self.link.label))
+
+    @property
     def is_attested(self) -> bool:
         """Whether the abstract of one end names the other."""
         pairs = ((self.first, self.second), (self.second, self.first))

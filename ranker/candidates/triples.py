@@ -13,7 +13,7 @@ from ranker.candidates.ties import Tie
 from ranker.relevance.story import Story
 from ranker.wording.sorts import Sort
 
-SUBJECTS, _WITH_INCOMING = 25, 5
+SUBJECTS, _WITH_INCOMING = 25, 4
 # Relations that explain no meeting of two entities.
 _IDLE = (
     "plain",
@@ -33,7 +33,9 @@ _IDLE = (
 def surroundings(links: Links, story: Story) -> list[Link]:
     """The named entities' facts, but for those under an infobox's obscure keys."""
     main = [part.profile for part in story.main(SUBJECTS)]
-    found = links.outgoing(main) + links.from_hubs(main) + links.incoming(main[:_WITH_INCOMING])
+    # All sorts of things point to a country, and none of them explains it.
+    pointed_to = [entity for entity in main[:_WITH_INCOMING] if entity.sort is not Sort.COUNTRY]
+    found = links.outgoing(main) + links.from_hubs(main) + links.incoming(pointed_to)
     return [link for link in found if not link.is_obscure or _is_clear(story, link)]
 
 

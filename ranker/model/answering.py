@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kbox_lite.system.logistic import Features
@@ -18,10 +18,12 @@ from ranker.wording.sorts import Sort
 class Signs(NamedTuple):
     coverage: float = 0  # the share of the question's words that the statement accounts for
     shortfall: float = 0  # against the statement that accounts for most
+    asked: float = 0  # the same as coverage, without the names
     anchor: float = 0  # how sure and how specific the name is from which it starts
     text: float = 0
     definition: float = 0
-    text_coverage: float = 0
+    position: float = 0
+    text_asked: float = 0
     two_hops: float = 0
     idle_hops: float = 0  # that no word of the question calls for
     label_asked: float = 0  # the share of the predicates' own words that the question has
@@ -44,8 +46,9 @@ def features(question: Question, statements: Sequence[Statement]) -> list[Featur
     for each in statements:
         if len(each.ties) == 1:
             joined[each.ends[-1].id].add(each.subject.id)
+    called = question.calling(end for each in statements if each.ties for end in each.ends)
     rows = [
-        _of_path(question, each)._replace(
+        _of_path(question, each, called)._replace(
             alike=math.log(alike[each.subject.id, *(tie.relation.pattern for tie in each.ties)]),
             joins=len(joined[answer(question, each).id] - {each.subject.id}),
         )
@@ -69,33 +72,40 @@ def _of_text(question: Question, statement: Statement) -> Signs:
         anchor=_anchor(question, statement.subject),
         text=1,
         definition=statement.kind == "definition",
-        text_coverage=len(explained.intersection(question.asked)) / (len(question.asked) or 1),
+        position=math.log1p(statement.position),
+        text_asked=_asked(question, explained),
     )
 
 
-def _of_path(question: Question, path: Statement) -> Signs:
+def _of_path(question: Question, path: Statement, called: Mapping[str, frozenset[str]]) -> Signs:
     found, start = answer(question, path), question.naming(path.subject)
     hops = [question.matching(relation_words(tie)) - start for tie in path.ties]
-    kinds = [question.matching(end.kind_stems | stem_set(end.sort)) for end in path.ends]
+    is_confirmed = len(path.ties) == 1 and not found.iris and bool(question.naming(found))  # Is Apollo delayed?
+    kinds = [called[end.id] for end in path.ends]
     explained = frozenset[str]().union(*hops, *kinds, *map(question.naming, path.ends))
     labels = [stem_set(tie.link.label) for tie in path.ties]
     is_sorted = bool(question.sorts) and found.sort is not Sort.UNKNOWN
     return Signs(
         coverage=question.share(explained),
+        asked=_asked(question, explained),
         anchor=_anchor(question, path.subject),
         two_hops=len(path.ties) > 1,
-        idle_hops=sum(not words for words in hops),
+        idle_hops=0 if is_confirmed else sum(not words for words in hops),
         label_asked=sum(min(len(question.matching(label) - start) / (len(label) or 1), 1) for label in labels)
         / len(labels),
         direction=_direction(question, path, hops[0]),
         kind_asked=not kinds[path.ends.index(found)].isdisjoint(question.asked[:2]),
         sort_agrees=is_sorted and found.sort in question.sorts,
         sort_clashes=is_sorted and found.sort not in question.sorts,
-        answer_given=bool(question.naming(found)),
+        answer_given=bool(question.naming(found)) and not is_confirmed,
         support=math.log(min(len(tie.links) for tie in path.ties)),
         attested=all(tie.is_attested for tie in path.ties),
         prominence=found.prominence,
     )
+
+
+def _asked(question: Question, explained: frozenset[str]) -> float:
+    return len(explained.intersection(question.asked)) / (len(question.asked) or 1)
 
 
 def _anchor(question: Question, subject: Profile) -> float:

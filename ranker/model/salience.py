@@ -29,7 +29,6 @@ def features(story: Story) -> list[Features]:
     most = max((len(named.mentions) for named in reading.named.values()), default=1)
     for node, named in reading.named.items():
         profile = story.parts[node].profile
-        about = profile.abstract_stems - profile.name_stems
         signs = Signs(
             mentions=math.log(len(named.mentions)),
             mention_share=len(named.mentions) / most,
@@ -39,7 +38,7 @@ def features(story: Story) -> list[Features]:
             only_demonym=all(mention.is_demonym for mention in named.mentions),
             rivals=math.log(len(reading.named)),
             name_in_topic=story.shared(profile.name_stems),
-            abstract_in_topic=10 * story.shared(about) / math.sqrt(len(about) + 20),
+            abstract_in_topic=story.likeness(profile),
             person=profile.sort is Sort.PERSON,
             place=profile.sort in (Sort.PLACE, Sort.COUNTRY),
         )

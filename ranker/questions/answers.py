@@ -1,16 +1,12 @@
 """Following a question's words from its entities, over one or two hops."""
 
 import heapq
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from difflib import SequenceMatcher
 from functools import lru_cache
 
-from kbox_lite.graph import Graph
-from kbox_lite.linking import Linker, Mention
 from kbox_lite.rdf.terms import title
-from kbox_lite.text.tokens import name_key, stem_set
+from kbox_lite.text.tokens import stem_set
 from ranker.candidates import gather
 from ranker.candidates.links import Link
 from ranker.candidates.profiles import of_text
@@ -20,45 +16,18 @@ from ranker.candidates.ties import Tie
 from ranker.questions.question import Question
 from ranker.wording.relations import known_as
 
-_DOUBTFUL, _GUESSED = 0.1, 0.5  # the least confidence in a name, and that in a misspelt one
-_CLOSE, _ALIKE_NAMES = 0.5, 0.75
-_NAME = re.compile(r"(?<= )[A-Z][\w.'’-]+(?:,? (?:(?:of|de|van|von) )?[A-Z][\w.'’-]*)*(?<![.])")
-_ANCHORS, _FIRST_HOPS, _MIDDLES, _SECOND_HOPS, _ALIKE = 6, 120, 20, 100, 12
-
-
-def mentions(graph: Graph, linker: Linker, text: str) -> list[Mention]:
-    """A question has few names, and is lost without them: so doubtful and misspelt ones count, and close namesakes."""
-    found = linker.link(text, _DOUBTFUL)
-    guesses = [
-        (mention.start, mention.end, other.iri, other.confidence)
-        for mention in found
-        for other in mention.alternatives
-        if other.confidence >= _CLOSE * mention.confidence
-    ]
-    for name in _NAME.finditer(text):
-        if not any(mention.start <= name.start() and name.end() <= mention.end for mention in found):
-            guesses += [
-                (*name.span(), match.iri, _GUESSED)
-                for match in graph.lookup(name[0], 1)
-                if _is_like(name[0], match.name)
-            ]
-    entities = graph.entities(iri for _, _, iri, _ in guesses)
-    found += [Mention(start, end, entities[iri], confidence, False) for start, end, iri, confidence in guesses]
-    return sorted(found)
-
-
-def _is_like(written: str, name: str) -> bool:
-    return SequenceMatcher(None, name_key(written), name_key(name)).ratio() >= _ALIKE_NAMES
+_EVERYWHERE = ("trade", "border")  # relations that lead from any country to most others
+_ANCHORS, _FIRST_HOPS, _MIDDLES, _SECOND_HOPS, _ALIKE = 8, 150, 30, 150, 12
 
 
 def candidates(sources: Sources, question: Question, kinds: Collection[Kind]) -> list[Statement]:
     found = list(_paths(sources, question)) if "triple" in kinds else []
-    return found + gather.written(sources, question.story, kinds)
+    return found + gather.written(sources, question.story, kinds, is_answer=True)
 
 
 def _paths(sources: Sources, question: Question) -> Iterator[Statement]:
     """Each statement's subject is the named entity at which its path starts."""
-    anchors = {part.profile.id: part.profile for part in question.story.main(_ANCHORS)}
+    anchors = {entity.id: entity for entity in question.anchors(_ANCHORS)}
     around = sources.links.outgoing(anchors.values()) + sources.links.incoming(anchors.values())
     around += sources.links.from_hubs(anchors.values())
     first = _best(question, around, _FIRST_HOPS)
@@ -74,7 +43,8 @@ def _paths(sources: Sources, question: Question) -> Iterator[Statement]:
     for node, anchor in anchors.items():
         for tie in at[node]:
             yield sources.statement(anchor, [tie], anchors)
-            if (middle := tie.other(node).id) in through:
+            is_detour = tie.relation.id in _EVERYWHERE and not question.matching(relation_words(tie))
+            if (middle := tie.other(node).id) in through and not is_detour:
                 for following in at[middle]:
                     end = following.other(middle)
                     is_new = question.matching(relation_words(following)) - question.matching(relation_words(tie))

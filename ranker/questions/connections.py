@@ -14,7 +14,7 @@ from ranker.candidates.ties import Tie
 from ranker.wording.relations import PLAIN
 
 _TRIED, _MIDDLES, _BRIDGE_HEADS = 300, 60, 25  # neighbours of each end
-_EXTRA_HOP = 0.7
+_EXTRA_HOP, _SAME_FORM = 0.7, 0.7  # factors: for each middle, and for each better path over the same relations
 
 
 def connections(sources: Sources, first: Profile, second: Profile, top: int) -> list[tuple[Statement, float]]:
@@ -38,16 +38,18 @@ def connections(sources: Sources, first: Profile, second: Profile, top: int) -> 
         links += [link for bridge in bridges for node in bridge[:2] for link in near.get(node, []) + far.get(node, [])]
     at: dict[str, list[Tie]] = defaultdict(list)
     for tie in sources.ties.of(link for link in links if not link.is_obscure):
-        at[tie.first.id].append(tie)
-        at[tie.second.id].append(tie)
+        for end in () if tie.is_misfit else (tie.first, tie.second):
+            at[end.id].append(tie)
     found = [sources.statement(first, path, ends) for path in _walks(at, [first.id], second.id)]
-    chosen, used = [], set[str]()
+    chosen, used, forms = [], set[str](), Counter[tuple[str, ...]]()
     for path, score in sorted(((path, _telling(path)) for path in found), key=lambda item: (-item[1], item[0].text)):
         marks = {end.id for end in path.ends} - ends or {path.ties[0].relation.pattern}
         if used.isdisjoint(marks):
-            chosen.append((path, score))
+            form = tuple(tie.relation.pattern for tie in path.ties)
+            chosen.append((path, score * _SAME_FORM ** forms[form]))
             used |= marks
-    return chosen[:top]
+            forms[form] += 1
+    return sorted(chosen, key=lambda item: -item[1])[:top]
 
 
 def _neighbours(sources: Sources, entity: Profile) -> dict[str, list[Link]]:

@@ -5,17 +5,18 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from kbox_lite.text.tokens import stem_set, stems, words
-from ranker.candidates.profiles import Profile
+from ranker.candidates.profiles import Profile, Profiles
 from ranker.relevance.story import Story
 from ranker.wording.sorts import Sort
 
 _LONGEST = 400  # characters; a longer text only has a question in it
 _ASKS = re.compile(
-    r"(?is).*\?\W*|\W*(?:(?:list|name|give|show|tell|find) (?:me|us|all|the|some|a|few|every\w*|those)\b.*"
+    r"(?is).*\?\W*|[^.]*\b(?:ask|wonder)(?:s|ed)? [^.]*\b(?:whether|if)\b.*"
+    r"|\W*(?:(?:list|name|give|show|tell|find) (?:me|us|all|the|some|a|few|every\w*|those)\b.*"
     r"|(?:\w+ )?(?:who|whom|whose|what|which|where|when|how)\b[^.]*)"
 )
 _FILLER = stem_set(
-    "list name give show tell find me us please some few all everything thing one ones many much exactly"
+    "list name give show tell find me us please some few all everything thing one ones many much ask still"
 )
 _RELATED = stem_set("related relation relationship connected connection linked link common")
 _SORTS = {
@@ -36,11 +37,16 @@ def is_question(text: str) -> bool:
 
 
 class Question:
-    def __init__(self, story: Story) -> None:
+    def __init__(self, story: Story, profiles: Profiles) -> None:
+        self._profiles = profiles
         reading = story.reading
         self.story, self.text = story, reading.text.lower()
+        clause = re.search(r"(?i)\b(?:ask|wonder)\w* [^.]*\b(?:whether|if)\b", reading.text)
+        self._start = clause.end() if clause else 0
         self.weights = {
-            word: rarity for word, rarity in story.rarities.of([reading.text]).items() if word not in _FILLER
+            word: 0.5 + rarity / 2
+            for word, rarity in story.rarities.of([reading.text[self._start :]]).items()
+            if word not in _FILLER
         }
         self.names = {
             node: frozenset(stems(" ".join(reading.text[mention.start : mention.end] for mention in named.mentions)))
@@ -48,11 +54,22 @@ class Question:
         }
         capitalised = stem_set(" ".join(word for word in reading.text.split()[1:] if not word.islower()))
         longest = max(self.names.values(), key=lambda name: (len(name & capitalised), len(name)), default=frozenset())
-        names = longest.union(*(name for name in self.names.values() if name & capitalised))
+        proper = [
+            name
+            for node, name in self.names.items()
+            if name & capitalised and story.parts[node].profile.sort is not Sort.OFFICE
+        ]
+        names = frozenset[str]().union(*proper or [longest])
         self.asked = [word for word in self.weights if word not in names]  # in order
         self.sorts = [
             sort for cue, sorts in _SORTS.items() if re.search(rf"(?:^|and )(?:{cue})\b", self.text) for sort in sorts
         ]
+
+    def anchors(self, count: int) -> list[Profile]:
+        """Where paths start: in `Ann asked Bo whether Apollo is late`, at Apollo."""
+        main = self.story.main(count)
+        inside = [part for part in main if part.named and part.named.mentions[-1].start >= self._start]
+        return [part.profile for part in inside or main]
 
     @property
     def is_open(self) -> bool:
@@ -76,6 +93,18 @@ class Question:
     def matching(self, others: Iterable[str]) -> frozenset[str]:
         """The question's words that are like one of these stems."""
         return _matching(tuple(self.weights), frozenset(others))
+
+    def calling(self, entities: Iterable[Profile]) -> dict[str, frozenset[str]]:
+        """For each entity's id, the question's words for what it is."""
+        unique = {each.id: each for each in entities}
+        above = self._profiles.ancestors(fact.object for each in unique.values() for fact in each.types)
+        return {
+            node: self.matching(
+                each.kind_stems
+                | stem_set(" ".join([each.sort, *(name for fact in each.types for name in above[fact.object])]))
+            )
+            for node, each in unique.items()
+        }
 
     def naming(self, entity: Profile) -> frozenset[str]:
         """The question's words that name the entity or the value, in full or by its initials."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import chain
 
 from kbox_lite.extraction.tagger import everyday_words
 from kbox_lite.graph.topics import Topics
@@ -21,8 +22,8 @@ class Rarities:
     def of(self, texts: Iterable[str]) -> dict[str, float]:
         """From 0 to 1, for each stem in the texts, in their order."""
         found: dict[str, float] = {}
-        for word, rarity in self._of_words(content_words(" ".join(texts))).items():
-            found[root] = min(rarity, found.get(root := stem(word), 1))
+        for word, rarity in self._of_words(chain.from_iterable(map(content_words, texts))).items():
+            found[stem(word)] = min(rarity, found.get(stem(word), 1))
         return found
 
     def _fetch(self, words: list[str]) -> dict[str, float]:

@@ -10,6 +10,7 @@ import numpy as np
 from kbox_lite.extraction import extract
 from kbox_lite.graph import Entity
 from kbox_lite.linking import Mention
+from kbox_lite.text.claims import asserted, doubts
 from kbox_lite.text.sentences import sentence_spans
 from kbox_lite.text.tokens import stem_set, stems
 
@@ -34,6 +35,7 @@ class Reading:
 
     def __init__(self, text: str, mentions: list[Mention]) -> None:
         self.text = text
+        self._asserted: dict[int, frozenset[str]] = {}
         self.sentences = list(sentence_spans(text))
         self.stems = frozenset(stems(text))
         starts = [start for start, _ in self.sentences]
@@ -68,6 +70,14 @@ class Reading:
 
     def stems_of(self, sentence: int) -> frozenset[str]:
         return stem_set(self.text[slice(*self.sentences[sentence])])
+
+    def asserted_in(self, sentence: int) -> frozenset[str]:
+        """Its stems, without those of what it denies or wonders about. News does report what it takes to be so."""
+        if sentence not in self._asserted:
+            text = self.text[slice(*self.sentences[sentence])]
+            is_open = any(doubt.stance != "reported" for doubt in doubts(text))
+            self._asserted[sentence] = stem_set(asserted(text) if is_open else text)
+        return self._asserted[sentence]
 
 
 def _source_nodes(text: str, mentions: list[Mention]) -> list[SourceNode]:

@@ -20,9 +20,11 @@ _PLACED_IN = re.compile(r", (?:in )?| in (?:the )?")
 def is_stated(reading: Reading, statement: Statement) -> bool:
     if statement.ties:
         return any(_states(reading, tie) for tie in statement.ties)
-    own = statement.stems - statement.subject.name_stems
+    own = statement.own_stems
     named = reading.named.get(statement.subject.id)
-    return any(len(own & reading.stems_of(at)) >= _SAME_WORDS * len(own) for at in (named.sentences if named else ()))
+    return any(
+        len(own & reading.asserted_in(at)) >= _SAME_WORDS * len(own) for at in (named.sentences if named else ())
+    )
 
 
 def _states(reading: Reading, tie: Tie) -> bool:
@@ -37,7 +39,7 @@ def _states(reading: Reading, tie: Tie) -> bool:
     named, other = (first, tie.second) if first else (second, tie.first)
     words = other.name_stems - reading.name_stems or other.name_stems
     needs_cue = other.sort not in (Sort.TEXT, Sort.OFFICE)
-    sentences = map(reading.stems_of, named.sentences if named and words else ())
+    sentences = map(reading.asserted_in, named.sentences if named and words else ())
     return any(words <= sentence and (not needs_cue or cues & sentence) for sentence in sentences)
 
 

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +27,7 @@ class Part:
     found: float = 0  # its page's score, against the best page's
     tied: float = 0  # to the named entities, in the graph
     page: Page | None = None
+    sections: Sequence[float] = ()  # for each line of the page, how much of the topic the lines around it have
 
 
 class Story:
@@ -34,7 +35,7 @@ class Story:
         self.reading, self.rarities = reading, rarities
         self.parts = {node: Part(profile, reading.named[node]) for node, profile in profiles.of(reading.named).items()}
         lead = frozenset[str]().union(*map(reading.stems_of, range(min(_LEAD_SENTENCES, len(reading.sentences)))))
-        counts = Counter(stems(reading.text))
+        self.counts = counts = Counter(stems(reading.text))
         weights = {
             word: rarity**2
             * (1 + math.log(counts[word]))
@@ -69,12 +70,17 @@ class Story:
 
     def shared(self, words: Iterable[str]) -> float:
         """How much of the topic the words have."""
-        return math.fsum(self.topic.get(word, 0) for word in words)
+        return math.fsum(map(self.topic.__getitem__, self.topic.keys() & words))
+
+    def likeness(self, entity: Profile) -> float:
+        """How much of the topic the entity's abstracts have, for their length."""
+        words = entity.abstract_stems - entity.name_stems
+        return 10 * self.shared(words) / math.sqrt(len(words) + 20)
 
     def entities_of(self, statement: Statement) -> set[str]:
         """The document's entities that the statement is about, or names."""
         ends = {end.id for end in statement.ends if end.id in self.reading.named}
-        return ends if statement.ties else ends | self.named_in(statement.stems - statement.subject.name_stems)
+        return ends if statement.ties else ends | self.named_in(statement.own_stems)
 
     def named_in(self, words: frozenset[str]) -> set[str]:
         """The document's entities that these stems name."""

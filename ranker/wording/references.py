@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kbox_lite.extraction.tagger import usual_tag
 from kbox_lite.text.sentences import MARK
 from kbox_lite.text.tokens import short_name, stem_set, stems
 from ranker.wording.names import QUALIFIER, capitalised, in_prose, possessive
@@ -14,8 +15,8 @@ OPENS_WITH_PRONOUN = re.compile(r"(?:\[[^|]*\|)?(?:He|She|His|Her|Its?)\b")
 _CONNECTIVE = re.compile(
     r"^(?:(?:However|Nevertheless|Nonetheless|Moreover|Furthermore|Additionally|Meanwhile|Indeed|Also|Thus|Therefore"
     r"|Consequently|In addition|In fact|In particular|For example|For instance|As a result|In contrast|Similarly"
-    r"|On the other hand|Finally|Overall|Still), |(?:But|And|Yet|Thus) )"
-    r"|(?:, (?:however|therefore|too),| (?:thus|also(?! known| called)))(?= )"
+    r"|On the other hand|Finally|Overall|Still), |(?:But|And|Yet|Thus|Also(?= [io]n )|Finally) )"
+    r"|(?:, (?:however|therefore|too),| (?:thus|(?<!, )also(?! known| called)))(?= )"
 )
 _PERSONAL = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b")
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him|[Ii]ts?|[Tt]hey|[Tt]heir|them)\b")
@@ -30,7 +31,6 @@ _IN_NEED_OF_CONTEXT = re.compile(
     r"|^That\b|^(?:Then|Later|Soon|Next|Instead|Others?|Another|Both|Each|Again|Eventually|Subsequently|While there)\b"
     r"(?! (?:of )?(?:the )?[A-Z])"
 )
-_FINITE = re.compile(r"\b(?:is|was|are|were|has|had|have|became|won|took|led|made|began|[a-z]{2,}(?:ed|s))\b")
 _AUXILIARY = re.compile(r"\b(?:is|was|are|were|has|had|have)\b")
 _BARE_DEFINITE = re.compile(
     r"(?:^|^[^,]{0,40}, )[Tt]he ((?:[a-z-]+ ){1,2}?)(?:is|was|are|were|has|had|have|[a-z]+ed)\b"
@@ -63,10 +63,11 @@ class Subject:
             return None
         text = capitalised(_CONNECTIVE.sub("", tidy(sentence)))
         text = shortened(self._named(text, self._short if marks else tidy(previous)))
-        if _IN_NEED_OF_CONTEXT.search(text) or not _FINITE.search(text) or self._dangles(text):
+        if _IN_NEED_OF_CONTEXT.search(text) or not _has_verb(text) or self._dangles(text):
             return None
         has_initials = len(self._initials) > 1 and re.search(rf"\b{re.escape(self._initials)}\b", text)
-        is_named = has_initials or " ".join(stems(self._short)) in " ".join(stems(text))
+        is_full_name = self._sort is Sort.PERSON and stem_set(self._short) <= stem_set(text[:60])
+        is_named = has_initials or is_full_name or " ".join(stems(self._short)) in " ".join(stems(text))
         if (definite := _BARE_DEFINITE.match(text)) and stem_set(self._short).isdisjoint(stem_set(definite[0])):
             return None  # `The attack failed`: which one?
         if not (whole := finished(text)) or is_named:
@@ -83,7 +84,7 @@ class Subject:
         if _PERSONAL.fullmatch(pronoun[0]):
             return not (self._surname in before if self._sort is Sort.PERSON else _SOMEONE.search(before))
         is_fronted = before.endswith(", ") and before.count(", ") == 1 and not _AUXILIARY.search(before)
-        return is_fronted or not (_FINITE.search(before) or self._short in before)
+        return is_fronted or not (_has_verb(before) or self._short in before)
 
     def _named(self, text: str, previous: str) -> str:
         references = self._of_person(text, previous) if self._sort is Sort.PERSON else self._of_thing(text, previous)
@@ -97,13 +98,16 @@ class Subject:
 
     def _of_person(self, text: str, previous: str) -> Iterator[re.Match[str] | None]:
         surname = re.escape(self._surname)
-        alone = re.search(rf"(?<![\w-]){surname}\b(?![ -][A-Z])", text)
+        alone = re.search(rf"(?<![\w-]){surname}\b(?![ -][A-Z]| v\.)", text)
         if alone and not re.search(
             r'(?:(?<!^)[A-Z][\w.]*"?|^(?!In |As |When |After |While )[A-Z][\w.]*|the|de|van|von|al|bin) $',
             text[: alone.start()],
         ):
             yield alone
         if (pronoun := _PERSONAL.search(text)) and self._surname in previous[:80]:
+            # In `To save his throne, he fled`, the name goes where the subject is.
+            if pronoun.start() and "," not in text[: pronoun.start()]:
+                pronoun = re.search(r"(?<=, )s?he\b", text[: text.find(", ") + 6]) or pronoun
             is_named_later = pronoun.start() and re.search(rf", (?:\w+ )?{surname}\b", text)
             if not is_named_later and not _SOMEONE.search(text[: pronoun.start()]):
                 yield pronoun
@@ -116,7 +120,7 @@ class Subject:
             yield re.search(rf"\b[Tt]he (?:{'|'.join(nouns)})(?=['’]s|[,.]| (?:is|was|has|had|[a-z]+ed)\b)", text)
         names = "|".join(re.escape(name) for name in (self._short, self._initials, *nouns) if name)
         was_subject = previous == self._opening or re.match(
-            rf"(?:The |An? )?(?:{names})(?:,| (?:is|was|has|had|[a-z]+(?:ed|s)) )", previous
+            rf"(?:The |An? )?(?:{names})(?:,| (?!and |or |of )[a-z]+ )", previous
         )
         if was_subject and not _EMPTY_IT.search(text):
             pronoun = re.search(r"^Its?\b|(?<=, )it\b", text)
@@ -125,3 +129,12 @@ class Subject:
                 if pronoun and text.count(", ", 0, pronoun.start()) < 3 and not _SOMEONE.search(text[: pronoun.start()])
                 else None
             )
+
+
+def _has_verb(text: str) -> bool:
+    """A caption has none. The lexicon takes `borders` for a noun, so a plural before an article counts too."""
+    words = re.findall(r"\b[a-z]+\b", text)
+    is_finite = any(
+        usual_tag(word) in ("VBD", "VBN", "VBZ", "VBP", "VB", "MD") or word.endswith("ed") for word in words
+    )
+    return is_finite or bool(re.search(r"[A-Z]\w+ [a-z]+s (?:the|an?|[A-Z\d]|to|for|in|on|at|with|from|about)", text))

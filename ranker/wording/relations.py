@@ -15,6 +15,7 @@ from ranker.wording.sorts import Sort
 PLAIN = "plain"  # the id of all relations that are worded from their predicate's label
 EXTRACTED = "extracted"
 _PREPOSITIONS = ("by", "in", "of", "to", "at", "on", "for", "with", "from", "after", "as")
+_UNITS = {unit.lower(): unit for unit in ("EUR", "USD", "GBP", "kg", "km", "cm", "mm", "m", "kW")}  # as in `price_eur`
 
 
 class Relation(NamedTuple):
@@ -83,6 +84,8 @@ def between(label: str, subject: Sort, value: Sort, is_raw: bool = False) -> Rel
 def plain(label: str, is_raw: bool = False) -> Relation:
     """An infobox's raw key is a heading, even where it looks like a verb: `founded` may give a place or a year."""
     words = readable(label).split() or ["related", "to"]
+    unit = _UNITS.get(words[-1], "") if len(words) > 1 else ""
+    words = words[: -1 if unit else None]
     phrase = " ".join(words)
     if is_raw and (words[-1] in _PREPOSITIONS or words[-1].endswith("ed")) and words[-1] != "by":
         pattern = f"{{s}} ({phrase}: {{o}})"
@@ -97,7 +100,7 @@ def plain(label: str, is_raw: bool = False) -> Relation:
         pattern = f"{{s}} {phrase} {{o}}"
     else:
         pattern = f"{{s}}'s {phrase} {'include' if re.search('[^sui]s$', phrase) else 'is'} {{o}}"
-    return Relation(PLAIN, pattern, stem_set(phrase))
+    return Relation(PLAIN, f"{pattern} {unit}".strip(), stem_set(phrase))
 
 
 def extracted(phrase: str) -> Relation:

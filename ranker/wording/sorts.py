@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import lru_cache
 
 from kbox_lite.text.tokens import short_name, words
 
@@ -62,17 +63,18 @@ def sort_of(label: str, classes: Iterable[str], definition: Iterable[str], openi
     key = " ".join(words(short_name(label)))
     if _OFFICE.fullmatch(key) and " " in key and re.search(" (?:of|for|to|from) ", key):
         return Sort.OFFICE
-    if votes := Counter(sort for name in sorted(classes) if (sort := _by_head(name))):
+    if sort_named(key) is Sort.PERSON and label[1:].islower():  # `Poet` and `Chief officer` are what a person is
+        return Sort.OFFICE
+    if votes := Counter(sort for name in sorted(classes) if (sort := sort_named(name))):
         return Sort.COUNTRY if Sort.COUNTRY in votes else votes.most_common(1)[0][0]
     if _LIFE.search(opening):
         return Sort.PERSON
-    named_for_its_sort = _by_head(key) if " " in key else None
+    named_for_its_sort = sort_named(key) if " " in key else None
     fallback = named_for_its_sort if named_for_its_sort not in (Sort.PERSON, Sort.WORK) else None
-    if _SORT_OF.get(key) is Sort.PERSON:  # `Poet` is what a person is
-        return Sort.OFFICE
-    return next(filter(None, map(_by_head, definition)), fallback or Sort.UNKNOWN)
+    return next(filter(None, map(sort_named, definition)), fallback or Sort.UNKNOWN)
 
 
-def _by_head(phrase: str) -> Sort | None:
+@lru_cache(maxsize=20_000)
+def sort_named(phrase: str) -> Sort | None:
     head = _COMPLEMENT.sub("", phrase.lower()).rpartition(" ")[2]
     return _SORT_OF.get(head) or _SORT_OF.get(head.removesuffix("s"))

@@ -6,11 +6,11 @@ from kbox_lite.text.claims import is_plain
 from kbox_lite.text.sentences import unmarked
 from ranker.wording.names import capitalised
 
-_LONG, _LONGEST = 28, 48  # words: beyond the first a sentence is cut if it can be, and beyond the second left out
+_LONG, _LONGEST = 34, 52  # words: beyond the first a sentence is cut if it can be, and beyond the second left out
 _SHORTEST_HEAD = 8
 
 _ASIDE = re.compile(r" ?(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\[[^\[\]]*\])")
-_LOOSE_SPACE = re.compile(r""" +(?=[,.;:!?%](?:[\s"]|$)|['’]s\b)|(?<=[$£]) (?=\d)""")
+_LOOSE_SPACE = re.compile(r""" +(?=[,.;:!?%](?:[\s"]|$)|['’]s\b)|(?<=[$£]) (?=\d)|(?<=\d,) (?=000\b)""")
 _RUN_ON = re.compile(r"(?<=[a-z]{2}\.)(?=(?:He|She|It|They|The|In) )")  # a second sentence, with no space before it
 # Footnotes, markup, pointers, the holes that templates leave, and a sentence that was split at an abbreviation.
 _DEBRIS = re.compile(
