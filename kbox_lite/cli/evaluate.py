@@ -53,7 +53,7 @@ def ranking(
     home: HomeOption = None,
 ) -> None:
     """Measure a ranking against judgements: MAP, P@N and nDCG@N."""
-    from ranker.metrics import evaluate
+    from ranker.evaluation.judgements import evaluate
 
     measures = evaluate(judgements, run, top, columns=columns, note=say)
     write_records([measures], chosen(format, piped=Format.TABLE), list(measures), lambda row: list(row.values()))

@@ -153,7 +153,7 @@ def _may_be_several(files: list[str] | None, outcome: "Outcome") -> bool:
 
 
 def _write(outcome: "Outcome", format: RankFormat, method: str, max_words: int | None, is_named: bool) -> None:
-    from ranker.metrics import trec_lines
+    from ranker.evaluation.judgements import trec_lines
     from ranker.prompt import as_prompt
 
     if format is RankFormat.TREC:

@@ -86,14 +86,15 @@ class Reader:
 
     def neighbourhoods(self, iris: Iterable[str], incoming: bool) -> Iterator[Fact]:
         """Facts from the entities, or to them. On a side where one is a hub, only those with its highlights."""
-        iris = set(iris)
+        iris, most, identities = set(iris), HUB_INCOMING if incoming else HUB_OUTGOING, self._identities
+        large = {iri for iri in iris if not (thing := identities.at(iri)) or identities.degree(thing) > most}
         for dataset in self._graphs if iris else ():
             links = LINKS.of(dataset)
             own = {iri for iri in iris if not iri.startswith(COUNTS.of(dataset).foreign_namespaces)}
             hubs = {
                 row.iri
-                for row in links.find(DEGREES, own)
-                if (row.incoming > HUB_INCOMING if incoming else row.outgoing > HUB_OUTGOING)
+                for row in links.find(DEGREES, own & large)
+                if (row.incoming if incoming else row.outgoing) > most
             }
             others = [(iri,) for iri in own - hubs]
             yield from _select(dataset, "?o" if incoming else "?s", others)

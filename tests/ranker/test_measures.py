@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ranker.measures import means
+from ranker.evaluation.measures import means
 
 QUERIES, ITEMS = st.sampled_from("123"), st.sampled_from(["a", "b", "B", "ab", "c", "d", "é", "10", "9"])
 SCORES = st.sampled_from([0.0, 1.0, 1 + 1e-9, 1 + 1e-6, -2.5]) | st.floats(-1e6, 1e6)

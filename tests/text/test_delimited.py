@@ -9,7 +9,7 @@ from support import triples
 
 from kbox_lite import KBoxError
 from kbox_lite.text.delimited import Field, Table
-from ranker.metrics import evaluate
+from ranker.evaluation.judgements import evaluate
 from scorers import Label, read_labels
 from scorers.evaluation import evaluate as evaluate_scores
 from scorers.inputs import read_pairs

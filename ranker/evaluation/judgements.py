@@ -15,7 +15,7 @@ from kbox_lite.rdf.terms import as_iri, title
 from kbox_lite.system.streams import input_name, read_text
 from kbox_lite.text.delimited import Columns, Field, Table, bad_row, heading_key, read_lines, shown, tidy, whole_number
 from ranker.batch import Outcome
-from ranker.measures import means
+from ranker.evaluation.measures import means
 
 _FIELDS = (
     Field("document", "doc(?:ument)?(?: id)?|query(?: id)?|qid", "id"),
