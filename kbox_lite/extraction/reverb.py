@@ -85,7 +85,7 @@ def _from_sentence(text: str, tokens: list[Token], doubted: list[Doubt]) -> Iter
             spans = tuple((tokens[start].start, tokens[end - 1].end) for start, end in parts)
             first, second, third = (_phrase(text, tokens[start:end]) for start, end in parts)
             stances = (each.stance for each in doubted if each.start < spans[2][1] and spans[1][0] < each.end)
-            stance = next(stances, "asserted")
+            stance: Stance = next(stances, "asserted")
             confidence = _confidence(tokens, letters, parts, guess + (not is_finite), stance)
             yield Extraction(first, second, third, confidence, (spans[0], spans[1], spans[2]), stance)
 

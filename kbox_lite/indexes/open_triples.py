@@ -48,7 +48,8 @@ def extracted(bench: "Workbench") -> "Iterator[OpenTriple]":
     from kbox_lite.system import processes
     from kbox_lite.system.machine import cores
 
-    passages = (Passage(*row, source="") for row in bench.stream("SELECT title, position, text FROM kept.passages"))
+    rows = bench.stream("SELECT title, position, text FROM kept.passages")
+    passages = (Passage(title, position, text, "") for title, position, text in rows)
     chunks = iter(lambda: list(islice(passages, _EXTRACTED_TOGETHER)), [])
     return chain.from_iterable(processes.run(lambda: from_passages, chunks, cores()))
 

@@ -75,7 +75,11 @@ def test_what_each_format_version_stored_still_opens(box, version):
             [("Ann Lee", "profession", "Poet")], explain=True
         )
         assert {item.source for item in score.evidence} == {"prior", "graph", "corpus", "concepts", "vectors"}
-        assert {fact.source for fact in Ranker(graph).rank("We met Ann Lee.", top=20)} == {"graph", "corpus", "triples"}
+        assert {fact.source for fact in Ranker(graph).rank("We met Ann Lee.", top=20, min_score=0)} == {
+            "graph",
+            "corpus",
+            "triples",
+        }
     assert box.locate("files").read_bytes() == b"weights"
 
 
