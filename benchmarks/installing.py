@@ -5,8 +5,9 @@ import tempfile
 from pathlib import Path
 
 import generated
+from dbpedia_like import name
 from generated import Made
-from measure import OXIGRAPH, Run, kbox, process, python, report
+from measure import OXIGRAPH, Run, kbox, process, python, released_command, report
 from throttled import throttled
 
 from kbox_lite import KBox
@@ -30,6 +31,10 @@ def from_dump_and_pack(made: Made) -> tuple[Run, Run]:
         KBox().remove(made.name)
     plain, ours = _plain_load("nt", made.dump), kbox("install", made.name, "--from", made.dump)
     report(f"Install from {made.dump.suffix[1:]}", ours, plain, "1.4x, under 4 GB")
+    with tempfile.TemporaryDirectory() as home:
+        released = process(*released_command(made.folder), "install", "mine", "--from", made.dump, "--home", home)
+    report("The same; the peer is release 0.1.0", ours, released, "1x")
+    report("The first `kbox lookup`, which builds the indexes of names", kbox("lookup", name(777), "--kb", made.name))
     with tempfile.TemporaryDirectory() as folder:
         pack = KBox().pack(made.name, Path(folder, "made.kbox"))
         report("Install from a pack", _install(pack), plain, "8x")

@@ -1,8 +1,10 @@
 """Timing whole processes, Python calls and servers, and printing each beside its peer."""
 
+import io
 import socket
 import subprocess
 import sys
+import tarfile
 import tempfile
 import threading
 import time
@@ -15,6 +17,8 @@ from typing import NamedTuple
 import httpx
 import psutil
 
+RELEASE = "c8f5518"
+ROOT = Path(__file__).parents[1]
 KBOX = (sys.executable, "-m", "kbox_lite")
 OXIGRAPH = Path(sys.executable).with_name("oxigraph")
 
@@ -36,6 +40,17 @@ def process(*command: object, times: int = 1) -> Run:
 
 def kbox(*arguments: object, times: int = 1) -> Run:
     return process(*KBOX, *arguments, times=times)
+
+
+def released_command(work: Path) -> tuple[object, ...]:
+    """The release's own `kbox`, on a home of its own, since it cannot open what later ones install."""
+    code = work / f"release-{RELEASE}"
+    if not code.exists():
+        archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], check=True, capture_output=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(code, filter="data")
+    # By the environment, so that its workers run the release too.
+    return "env", f"PYTHONPATH={code}", sys.executable, "-P", "-m", "kbox_lite"
 
 
 def python(script: str, *arguments: object, times: int = 1) -> Run:

@@ -1,31 +1,13 @@
 """Scoring the cup's unlabelled pairs beside release 0.1.0, and the top entities of a large graph."""
 
-import io
-import subprocess
-import sys
-import tarfile
 from pathlib import Path
 
 from dbpedia_like import PROFESSIONS, name
-from measure import Run, call, kbox, process, report
+from measure import Run, call, kbox, process, released_command, report
 
 from kbox_lite import KBox
 from kbox_lite.system.machine import cores
 from scorers import TripleScorer
-
-RELEASE = "c8f5518"
-ROOT = Path(__file__).parents[1]
-
-
-def released_command(work: Path) -> tuple[object, ...]:
-    """The release's own `kbox`, on a home of its own, since it cannot open what later ones install."""
-    code = work / f"release-{RELEASE}"
-    if not code.exists():
-        archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], check=True, capture_output=True).stdout
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(code, filter="data")
-    # By the environment, so that its workers run the release too.
-    return "env", f"PYTHONPATH={code}", sys.executable, "-P", "-m", "kbox_lite"
 
 
 def cup_pairs(sources: dict[str, Path], folder: Path, work: Path) -> None:

@@ -1,9 +1,10 @@
-"""Sparqloscope's queries (Bast et al.) beside Virtuoso, both warm and over HTTP. Answers are checked by Oxigraph's."""
+"""Sparqloscope's queries (Bast et al.) beside Virtuoso, both warm and over HTTP. Answers are checked too."""
 
 import json
 import math
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -16,6 +17,7 @@ from kbox_lite import KBox
 from kbox_lite.storage.dataset import STORE
 
 _OXIGRAPH_SECONDS = 10
+_LONG_SECONDS = 10
 _OXIGRAPH = """
 import sys, pyoxigraph
 rows = pyoxigraph.Store.read_only(sys.argv[1]).query(sys.argv[2])
@@ -29,17 +31,16 @@ def beside_virtuoso(made: Made, queries: Path) -> None:
     named = {title.split()[0]: query for title, query in lines}
     with virtuoso.loaded(made) as (theirs, _), served(made.name) as ours:
         runs = {name: (_timed(ours, query), _timed(theirs, query, virtuoso.GRAPH)) for name, query in named.items()}
-        verdicts = {name: _verdict(made, ours, query) for name, query in named.items()}
-    heading(f"Sparqloscope beside Virtuoso, {made}")
-    for name, (our_run, their_run) in runs.items():
-        report(f"{name} (answer: {verdicts[name]})", our_run, their_run)
+        heading(f"Sparqloscope beside Virtuoso, {made}")
+        for name, (our_run, their_run) in runs.items():
+            report(f"{name} (answer: {_verdict(made, ours, theirs, named[name])})", our_run, their_run)
     answered = [pair for pair in runs.values() if all(math.isfinite(run.seconds) for run in pair)]
     means = (Run(geometric_mean(run.seconds for run in side)) for side in zip(*answered, strict=True))
     report(f"Geometric mean of the {len(answered)} that both answer", *means)
 
 
 def _timed(client: httpx.Client, query: str, *graphs: str) -> Run:
-    """Exports are asked for as TSV. The first request warms the server up; one that is refused takes for ever."""
+    """Exports are asked for as TSV. The first request only warms the server up, unless it is a long one."""
     request = {
         "params": {"query": query, "default-graph-uri": graphs},
         "headers": {"Accept": _TSV if _is_export(query) else _JSON},
@@ -51,7 +52,8 @@ def _timed(client: httpx.Client, query: str, *graphs: str) -> Run:
                 pass
 
     try:
-        return call(ask, times=5 if call(ask).seconds < 0.5 else 1)
+        first = call(ask)
+        return first if first.seconds > _LONG_SECONDS else call(ask, times=5 if first.seconds < 0.2 else 1)
     except httpx.HTTPError:
         return Run(math.inf)
 
@@ -60,8 +62,8 @@ def _is_export(query: str) -> bool:
     return "LIMIT" in query and "ORDER BY" not in query
 
 
-def _verdict(made: Made, client: httpx.Client, query: str) -> str:
-    """Oxigraph's answers are kept for later runs, as is its failure to give one in time."""
+def _verdict(made: Made, client: httpx.Client, theirs: httpx.Client, query: str) -> str:
+    """By Oxigraph, or by Virtuoso where Oxigraph has no answer in time. Oxigraph's are kept for later runs."""
     if _is_export(query):
         return "any rows are right"
     path = made.folder / f"oxigraph-{made.name}.json"
@@ -73,10 +75,17 @@ def _verdict(made: Made, client: httpx.Client, query: str) -> str:
         except subprocess.TimeoutExpired:
             known[query] = None
         path.write_text(json.dumps(known))
-    if known[query] is None:
-        return f"none from Oxigraph in {_OXIGRAPH_SECONDS} s"
-    ours = client.get("/sparql", params={"query": query}, headers={"Accept": _JSON}).json()
-    return "Oxigraph's" if _values(ours, query) == _values(known[query], query) else "DIFFERENT"
+    ours = _values(_answer(client, query), query)
+    if known[query] is not None:
+        return "Oxigraph's" if ours == _values(known[query], query) else "DIFFERENT from Oxigraph's"
+    with suppress(httpx.HTTPError):
+        is_same = ours == _values(_answer(theirs, query, virtuoso.GRAPH), query)
+        return "Virtuoso's" if is_same else "DIFFERENT from Virtuoso's"
+    return "none to compare"
+
+
+def _answer(client: httpx.Client, query: str, *graphs: str) -> dict:
+    return client.get("/sparql", params={"query": query, "default-graph-uri": graphs}, headers={"Accept": _JSON}).json()
 
 
 def _values(answer: dict, query: str) -> list[dict[str, str]]:
