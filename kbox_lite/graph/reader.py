@@ -38,13 +38,6 @@ class Degree(NamedTuple):
     incoming: int = 0
 
 
-class Fan(NamedTuple):
-    """How many objects a predicate gives a subject, and how many subjects share an object, on average."""
-
-    objects: float = 1
-    subjects: float = 1
-
-
 class Concept(NamedTuple):
     phrase: str
     weight: int
@@ -185,12 +178,6 @@ class Reader:
     @cached_property
     def predicate_counts(self) -> Counter[str]:
         return sum((Counter(COUNTS.of(dataset).predicates) for dataset in self._graphs), Counter())
-
-    @cached_property
-    def fans(self) -> dict[str, Fan]:
-        """For each predicate that links IRIs."""
-        rows = (row for dataset in self._graphs for row in COUNTS.of(dataset).spreads())
-        return {row.iri: Fan(row.links / max(row.subjects, 1), row.links / max(row.objects, 1)) for row in rows}
 
 
 def as_fact(subject: object, predicate: NamedNode, value: object, source: str) -> Fact:

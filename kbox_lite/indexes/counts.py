@@ -18,17 +18,7 @@ class Use(NamedTuple):
     triples: int
 
 
-class Spread(NamedTuple):
-    """A predicate's links between IRIs, and how many different ends they have."""
-
-    iri: str
-    links: int
-    subjects: int
-    objects: int
-
-
 _PREDICATES, _CLASSES, _NAMESPACES = (Table(name, Use) for name in ("predicates", "classes", "namespaces"))
-_SPREADS = Table("spreads", Spread)
 
 
 class Counts:
@@ -52,9 +42,6 @@ class Counts:
     def top_classes(self, limit: int) -> dict[str, int]:
         return dict(self._tables.query(f"FROM classes LIMIT {limit:d}"))
 
-    def spreads(self) -> list[Spread]:
-        return list(self._tables.scan(_SPREADS))
-
 
 def _build(site: Site) -> None:
     bench = site.bench
@@ -71,17 +58,6 @@ def _build(site: Site) -> None:
             _NAMESPACES,
             f"""SELECT iri, count(*) AS triples FROM unnest([{quoted(*ENTITY_NAMESPACES)}]) AS namespaces(iri)
                 JOIN triples.nodes ON starts_with(text, iri) GROUP BY iri ORDER BY iri""",
-        )
-        # Most predicates have only links, and the triple table has counted their ends.
-        mixed = "predicate IN (SELECT id FROM triples.predicates WHERE links BETWEEN 1 AND triples - 1)"
-        bench.fill(
-            _SPREADS,
-            f"""SELECT iri, links, coalesce(own.subjects, whole.subjects) AS subjects,
-                    coalesce(own.objects, whole.objects) AS objects
-                FROM triples.predicates AS whole LEFT JOIN (
-                    SELECT predicate, count(DISTINCT subject) AS subjects, count(DISTINCT object) AS objects
-                    FROM triples.links WHERE {mixed} GROUP BY predicate) AS own ON id = predicate
-                WHERE links > 0 ORDER BY id""",
         )
 
 
