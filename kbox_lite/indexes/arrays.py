@@ -6,14 +6,11 @@ A column's file is named for its item's type, as `struct` writes it: `weights.f`
 import hashlib
 import mmap
 from bisect import bisect_left
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from math import isqrt
 from pathlib import Path
 
-from kbox_lite.errors import KBoxError
-from kbox_lite.indexes.cache import Site, contents
+from kbox_lite.indexes.cache import Site, contents, readable
 from kbox_lite.storage.dataset import Dataset
 from kbox_lite.storage.table import PAGE_ROWS
 
@@ -25,14 +22,6 @@ def digest(key: str) -> int:
 
 def digest_sql(key: str) -> str:
     return f"md5_number_upper({key})"
-
-
-@contextmanager
-def readable(dataset: Dataset) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise KBoxError(f"cannot read {dataset.name} ({error}): run `kbox reindex {dataset.id}`") from error
 
 
 class Arrays:

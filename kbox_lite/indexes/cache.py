@@ -8,13 +8,14 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 
+from kbox_lite.errors import KBoxError
 from kbox_lite.progress import Report
 from kbox_lite.storage.dataset import INDEXES, TABLES, Dataset, checksums, damage
 from kbox_lite.storage.home import Home, can_write, spare_homes
@@ -123,6 +124,15 @@ class Index(Generic[Opened]):
             with suppress(OSError, ValueError):  # Windows keeps one that is open
                 if tuple(map(int, folder.name.rpartition("-")[2].split("."))) < self.versions:
                     folder.rename(trash / folder.name)
+
+
+@contextmanager
+def readable(dataset: Dataset) -> Iterator[None]:
+    """Around the opening of an index's files."""
+    try:
+        yield
+    except (OSError, ValueError, EOFError) as error:
+        raise KBoxError(f"cannot read {dataset.name} ({error}): run `kbox reindex {dataset.id}`") from error
 
 
 def side_tables(folder: Path, dataset: Dataset) -> "SideTables":

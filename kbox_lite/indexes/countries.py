@@ -4,8 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from kbox_lite.indexes.arrays import readable
-from kbox_lite.indexes.cache import Index, Site
+from kbox_lite.indexes.cache import Index, Site, readable
 from kbox_lite.indexes.entities import ENTITIES
 from kbox_lite.indexes.names import NAMES
 from kbox_lite.indexes.profiles import instances

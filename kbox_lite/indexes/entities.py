@@ -12,7 +12,7 @@ from kbox_lite.indexes import arrays
 from kbox_lite.indexes.arrays import Arrays, Keyed, Lists, Texts, digest, digest_sql
 from kbox_lite.indexes.cache import Index, Site
 from kbox_lite.indexes.links import LINKS
-from kbox_lite.indexes.roles import ROLES, playing
+from kbox_lite.indexes.roles import ROLES, playing, vocabulary_of
 from kbox_lite.indexes.triples import TRIPLES
 from kbox_lite.rdf.terms import (
     ENGLISH_TAGS,
@@ -22,7 +22,7 @@ from kbox_lite.rdf.terms import (
     title,
     wikipedia_namespace,
 )
-from kbox_lite.rdf.vocabulary import PLUMBING_ROLES, Role, Vocabulary
+from kbox_lite.rdf.vocabulary import PLUMBING_ROLES, Role
 from kbox_lite.storage.dataset import TABLES, Dataset
 from kbox_lite.storage.manifest import Kind
 from kbox_lite.storage.table import Table, quoted
@@ -216,8 +216,7 @@ def _is_in(column: str, namespaces: tuple[str, ...]) -> str:
 
 def _stage_labels(site: Site) -> None:
     """The best of each entity's: an English one, by the most preferred predicate."""
-    vocabulary = Vocabulary([site.dataset.manifest.roles, ROLES.of(site.dataset).own])
-    preferred = quoted(*vocabulary.predicates(Role.LABEL, Role.NAME))
+    preferred = quoted(*vocabulary_of(site.dataset).predicates(Role.LABEL, Role.NAME))
     site.bench.stage(
         "labels",
         f"""SELECT subject AS id, text, {IS_ENGLISH} AS english, list_position([{preferred}], iri) AS place

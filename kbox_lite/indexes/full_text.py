@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kbox_lite.errors import KBoxError
-from kbox_lite.indexes.cache import Index, Site
+from kbox_lite.indexes.cache import Index, Site, readable
 from kbox_lite.indexes.links import LINKS
 from kbox_lite.indexes.triples import TRIPLES, with_role
 from kbox_lite.rdf.terms import is_english, title
@@ -40,12 +40,10 @@ class _Searchable:
 
     def __init__(self, folder: Path, dataset: Dataset) -> None:
         self.tantivy, self._source = _tantivy(), dataset.name
-        try:
+        with readable(dataset):
             index = self.tantivy.Index.open(str(folder))
             index.config_reader("manual")
             self.schema, self.searcher = index.schema, index.searcher()
-        except ValueError as error:
-            raise KBoxError(f"cannot read {dataset.name} ({error}): run `kbox reindex {dataset.id}`") from error
         self.terms = _analyzer(self.stems).analyze
 
 

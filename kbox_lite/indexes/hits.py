@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kbox_lite.errors import KBoxError
-from kbox_lite.indexes.cache import Index, Site
+from kbox_lite.indexes.cache import Index, Site, readable
 from kbox_lite.storage.dataset import Dataset
 from kbox_lite.storage.manifest import Kind
 
@@ -22,10 +21,8 @@ def _build(site: Site) -> None:
 def _open(folder: Path, dataset: Dataset) -> "HitIndex":
     from kbox_lite.text.hit_index import HitIndex
 
-    try:
+    with readable(dataset):
         return HitIndex.load(folder)
-    except (OSError, ValueError, EOFError) as error:
-        raise KBoxError(f"cannot read {dataset.name} ({error}): run `kbox reindex {dataset.id}`") from error
 
 
 HITS = Index("hits", 1, (Kind.CORPUS,), _build, _open)

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from kbox_lite.indexes.arrays import readable
-from kbox_lite.indexes.cache import Index, Site
-from kbox_lite.indexes.triples import TRIPLES, with_role
+from kbox_lite.indexes.cache import Index, Site, readable
+from kbox_lite.indexes.triples import TRIPLES, with_predicate, with_role
 from kbox_lite.rdf.terms import PREFIXES, as_iri, is_english, term_words
 from kbox_lite.rdf.vocabulary import Role, Vocabulary, role_called
 from kbox_lite.storage.dataset import Dataset
@@ -29,9 +28,11 @@ class Roles(msgspec.Struct):
 
 def playing(site: Site, *roles: Role) -> str:
     """As `with_role`, with the graph's own predicates, for an index that needs this one."""
-    iris = Vocabulary([site.dataset.manifest.roles, ROLES.of(site.dataset).own]).predicates(*roles)
-    found = site.bench.sql(f"SELECT id FROM triples.predicates WHERE iri IN ({quoted('', *iris)})")
-    return f"(predicate IN ({', '.join(str(each) for (each,) in found) or 0}))"
+    return with_predicate(site, vocabulary_of(site.dataset).predicates(*roles))
+
+
+def vocabulary_of(dataset: Dataset) -> Vocabulary:
+    return Vocabulary([dataset.manifest.roles, ROLES.of(dataset).own])
 
 
 def _build(site: Site) -> None:

@@ -11,6 +11,7 @@ totals(predicates, triples, subjects, objects, kinds)
 iris, links                 Views: the nodes that are IRIs, and the triples between them.
 """
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -35,9 +36,12 @@ _BLOCK_TRIPLES = 50_000
 
 def with_role(site: Site, *roles: Role) -> str:
     """An SQL condition on `predicate`, for an index that needs this one. With plain ids, a scan skips the rest."""
-    iris = quoted(*Vocabulary([site.dataset.manifest.roles]).predicates(*roles))
-    ids = [str(found) for (found,) in site.bench.sql(f"SELECT id FROM triples.predicates WHERE iri IN ({iris})")]
-    return f"(predicate IN ({', '.join(ids) or 0}))"
+    return with_predicate(site, Vocabulary([site.dataset.manifest.roles]).predicates(*roles))
+
+
+def with_predicate(site: Site, iris: Iterable[str]) -> str:
+    found = site.bench.sql(f"SELECT id FROM triples.predicates WHERE iri IN ({quoted('', *iris)})")
+    return f"(predicate IN ({', '.join(str(each) for (each,) in found) or 0}))"
 
 
 def _build(site: Site) -> None:
