@@ -1,14 +1,12 @@
-"""Many documents, in order, with one bad document costing only itself."""
+"""Rankings for many documents."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
 
 import msgspec
 
-from kbox_lite.batch import cluster
+from kbox_lite.batch.documents import answer_all
 from kbox_lite.documents import Document, Unreadable
-from kbox_lite.errors import InputError
 from ranker.candidates.statement import KINDS, Kind
 from ranker.pipeline import Ranker
 from ranker.results import LinkedEntity, RankedFact, Ranking, SourceNode
@@ -40,19 +38,14 @@ def rank_all(
 ) -> Iterator[Outcome]:
     ranker.check(top, kinds, min_score)
     analyse = partial(ranker.analyse, top=top, explain=explain, kinds=kinds, min_score=min_score)
-    documents, size = iter(documents), _CHUNK_DOCUMENTS if jobs > 1 or scheduler else 1
-    chunks = iter(lambda: list(islice(documents, size)), [])
-    return chain.from_iterable(cluster.run(partial(_prepared, analyse), chunks, jobs, scheduler))
+    rank = partial(_ranked, analyse)
+    return answer_all(rank, _refused, documents, chunk_size=_CHUNK_DOCUMENTS, jobs=jobs, scheduler=scheduler)
 
 
-def _prepared(analyse: Callable[..., Ranking]) -> Callable[[list[Document | Unreadable]], list[Outcome]]:
-    def outcome(document: Document | Unreadable) -> Outcome:
-        if isinstance(document, Unreadable):
-            return Outcome(document.id, [], [], error=document.reason)
-        try:
-            ranking = analyse(document.text, candidates=document.candidates)
-        except InputError as error:
-            return Outcome(document.id, [], [], error=str(error))
-        return Outcome(document.id, **msgspec.structs.asdict(ranking))
+def _ranked(analyse: Callable[..., Ranking], document: Document) -> Outcome:
+    ranking = analyse(document.text, candidates=document.candidates)
+    return Outcome(document.id, **msgspec.structs.asdict(ranking))
 
-    return lambda chunk: list(map(outcome, chunk))
+
+def _refused(id: str | int | None, reason: str) -> Outcome:
+    return Outcome(id, [], [], error=reason)

@@ -1,1 +1,1 @@
-"""Batches on a cluster."""
+"""Many documents or subjects, on this machine's cores or on a cluster."""

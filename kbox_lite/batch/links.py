@@ -1,14 +1,12 @@
-"""Links for many documents, in order, with one bad document costing only itself."""
+"""Links for many documents."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
 
 import msgspec
 
-from kbox_lite.batch import cluster
+from kbox_lite.batch.documents import answer_all
 from kbox_lite.documents import Document, Unreadable
-from kbox_lite.errors import InputError
 from kbox_lite.linking.linker import THRESHOLD, Linker
 from kbox_lite.linking.results import LinkedEntity
 
@@ -31,18 +29,13 @@ def link_all(
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Iterator[Linked]:
-    documents, size = iter(documents), _CHUNK_DOCUMENTS if jobs > 1 or scheduler else 1
-    chunks = iter(lambda: list(islice(documents, size)), [])
-    return chain.from_iterable(cluster.run(partial(_prepared, linker, threshold), chunks, jobs, scheduler))
+    link = partial(_linked, linker, threshold)
+    return answer_all(link, _refused, documents, chunk_size=_CHUNK_DOCUMENTS, jobs=jobs, scheduler=scheduler)
 
 
-def _prepared(linker: Linker, threshold: float) -> Callable[[list[Document | Unreadable]], list[Linked]]:
-    def linked(document: Document | Unreadable) -> Linked:
-        if isinstance(document, Unreadable):
-            return Linked(document.id, [], document.reason)
-        try:
-            return Linked(document.id, linker.entities(document.text, threshold))
-        except InputError as error:
-            return Linked(document.id, [], str(error))
+def _linked(linker: Linker, threshold: float, document: Document) -> Linked:
+    return Linked(document.id, linker.entities(document.text, threshold))
 
-    return lambda chunk: list(map(linked, chunk))
+
+def _refused(id: str | int | None, reason: str) -> Linked:
+    return Linked(id, [], reason)

@@ -1,7 +1,7 @@
 """Triples of phrases by who they are about: under the subject, the object, and the two together; the best first."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbox_lite.indexes.cache import Index, Site, side_tables
@@ -50,7 +50,7 @@ def extracted(bench: "Workbench") -> "Iterator[OpenTriple]":
 
     rows = bench.stream("SELECT title, position, text FROM kept.passages")
     passages = (Passage(title, position, text, "") for title, position, text in rows)
-    chunks = iter(lambda: list(islice(passages, _EXTRACTED_TOGETHER)), [])
+    chunks = processes.chunked(passages, _EXTRACTED_TOGETHER)
     return chain.from_iterable(processes.run(lambda: from_passages, chunks, cores()))
 
 

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from kbox_lite.errors import KBoxError
 from kbox_lite.system.machine import is_windows
 
+Item = TypeVar("Item")
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 Prepare = Callable[[], Callable[[Chunk], Result]]
@@ -22,6 +23,11 @@ Prepare = Callable[[], Callable[[Chunk], Result]]
 _WORTH_PROCESSES = 4  # chunks, each of which should take about as long as starting a process
 _MOST_ON_WINDOWS = 60  # workers: it waits for 63 handles at most, and the pool has its own
 _work: Callable[[Any], Any]
+
+
+def chunked(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 def run(prepare: Prepare[Chunk, Result], chunks: Iterable[Chunk], jobs: int) -> Iterator[Result]:
