@@ -37,7 +37,7 @@ _COMMANDS = {
     "score": "score.score",
     "top": "top.top",
     "train": "train.train",
-    "extract": "rank.extract",
+    "extract": "extract.extract",
     "link": "link.link",
     "rank": "rank.rank",
     "connect": "connect.connect",

@@ -5,11 +5,11 @@ from typing import Annotated
 import msgspec
 import typer
 
-from kbox_lite.cli.link import links
 from kbox_lite.cli.options import ColumnsOption, Format, FormatOption, HomeOption, KbOption, open_graph
 from kbox_lite.cli.output import chosen, say, write_records
 from kbox_lite.cli.score import MethodOption, ModelOption, load_model
 from kbox_lite.cli.train import LabelsArgument, labels_in
+from kbox_lite.errors import InputError
 
 commands = typer.Typer(
     no_args_is_help=True, help="Measure the scorers, the linker or the ranker against people's judgements."
@@ -59,4 +59,33 @@ def ranking(
     write_records([measures], chosen(format, piped=Format.TABLE), list(measures), lambda row: list(row.values()))
 
 
-commands.command()(links)
+@commands.command()
+def links(
+    judgements: Annotated[str, typer.Argument(help='JSON Lines of {"id", "text", "mentions": [{"span", "iri"}]}.')],
+    run: Annotated[
+        str | None, typer.Argument(help="The output of `kbox link`, as JSON Lines (- for stdin). Default: link now.")
+    ] = None,
+    concepts: Annotated[bool, typer.Option("--concepts", help="Count words without a capital too.")] = False,
+    kb: KbOption = None,
+    format: FormatOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Measure links against judged mentions: precision, recall and F1."""
+    from kbox_lite.linking.judgements import Measures, measure, read_judged, read_run
+    from kbox_lite.linking.linker import Linker
+
+    documents = read_judged(judgements)
+    if run:
+        made = read_run(run)
+        if missing := [each.id for each in documents if str(each.id) not in made]:
+            if len(missing) == len(documents):
+                raise InputError(f"{run} has none of the judged documents, such as '{missing[0]}': check the ids")
+            say(
+                f"The run lacks {len(missing):,} of the judged documents, such as '{missing[0]}': they count as missed."
+            )
+    else:
+        with open_graph(home, kb) as graph:
+            linker = Linker(graph)
+            made = {str(each.id): [(m.node, m.start, m.end) for m in linker.link(each.text)] for each in documents}
+    measures = measure(documents, made, concepts=concepts)
+    write_records([measures], chosen(format, piped=Format.TABLE), Measures.__struct_fields__, msgspec.structs.astuple)

@@ -1,4 +1,4 @@
-"""`kbox link` and `kbox evaluate links`."""
+"""`kbox link`."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from kbox_lite.cli.options import Format, FormatOption, HomeOption, JobsOption, KbOption, SchedulerOption, open_graph
+from kbox_lite.cli.inputs import FilesArgument, or_stdin, usual_jobs
+from kbox_lite.cli.options import Format, HomeOption, JobsOption, KbOption, SchedulerOption, open_graph
 from kbox_lite.cli.output import chosen, say, write_records
-from kbox_lite.cli.rank import FilesArgument, _or_stdin
-from kbox_lite.errors import InputError
 from kbox_lite.rdf.terms import compact
 
 if TYPE_CHECKING:
@@ -35,7 +34,6 @@ def link(
     from kbox_lite.batch.links import link_all
     from kbox_lite.documents import read_batch
     from kbox_lite.linking.linker import THRESHOLD, Linker
-    from kbox_lite.system.machine import cores
 
     format, failed = chosen(format, piped=Format.JSONL), []
 
@@ -48,9 +46,8 @@ def link(
         return outcome
 
     with open_graph(home, kb, scheduler) as graph:
-        documents, threshold = read_batch(_or_stdin(files)), THRESHOLD if least is None else least
-        # Whoever feeds us documents one by one may wait for each answer.
-        jobs = jobs or (cores() if files and "-" not in files else 1)
+        documents, threshold = read_batch(or_stdin(files)), THRESHOLD if least is None else least
+        jobs = jobs or usual_jobs(files)
         outcomes = map(reported, link_all(Linker(graph), documents, threshold, jobs=jobs, scheduler=scheduler))
         if format in (Format.JSON, Format.JSONL):
             write_records(outcomes, format, (), msgspec.structs.astuple)
@@ -67,34 +64,3 @@ def _rows(outcome: "Linked", format: Format) -> Iterator[tuple[object, ...]]:
         spans = " ".join(f"{start}-{end}" for start, end in each.spans)
         others = " ".join(spelled(other.iri) for other in each.alternatives)
         yield outcome.id, spelled(each.iri), each.label, each.confidence, spans, others
-
-
-def links(
-    judgements: Annotated[str, typer.Argument(help='JSON Lines of {"id", "text", "mentions": [{"span", "iri"}]}.')],
-    run: Annotated[
-        str | None, typer.Argument(help="The output of `kbox link`, as JSON Lines (- for stdin). Default: link now.")
-    ] = None,
-    concepts: Annotated[bool, typer.Option("--concepts", help="Count words without a capital too.")] = False,
-    kb: KbOption = None,
-    format: FormatOption = None,
-    home: HomeOption = None,
-) -> None:
-    """Measure links against judged mentions: precision, recall and F1."""
-    from kbox_lite.linking.judgements import Measures, measure, read_judged, read_run
-    from kbox_lite.linking.linker import Linker
-
-    documents = read_judged(judgements)
-    if run:
-        made = read_run(run)
-        if missing := [each.id for each in documents if str(each.id) not in made]:
-            if len(missing) == len(documents):
-                raise InputError(f"{run} has none of the judged documents, such as '{missing[0]}': check the ids")
-            say(
-                f"The run lacks {len(missing):,} of the judged documents, such as '{missing[0]}': they count as missed."
-            )
-    else:
-        with open_graph(home, kb) as graph:
-            linker = Linker(graph)
-            made = {str(each.id): [(m.node, m.start, m.end) for m in linker.link(each.text)] for each in documents}
-    measures = measure(documents, made, concepts=concepts)
-    write_records([measures], chosen(format, piped=Format.TABLE), Measures.__struct_fields__, msgspec.structs.astuple)

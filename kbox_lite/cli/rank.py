@@ -1,6 +1,5 @@
-"""`kbox rank` and `kbox extract`."""
+"""`kbox rank`."""
 
-import os
 import sys
 from enum import StrEnum
 from itertools import count
@@ -10,15 +9,14 @@ import msgspec
 import typer
 
 from kbox_lite import Graph
+from kbox_lite.cli.inputs import FilesArgument, or_stdin, usual_jobs
 from kbox_lite.cli.options import (
     Format,
-    FormatOption,
     HomeOption,
     JobsOption,
     KbOption,
     SchedulerOption,
     open_graph,
-    stop_at_once,
 )
 from kbox_lite.cli.output import printable, say, write_records, write_table
 from kbox_lite.errors import InputError
@@ -34,12 +32,6 @@ class RankFormat(StrEnum):
     TSV = "tsv"
     TREC = "trec"
     PROMPT = "prompt"
-
-
-FilesArgument = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="[FILE]...", help="Text, Markdown, HTML or JSON Lines; or folders. Default: stdin."),
-]
 
 
 def rank(
@@ -69,7 +61,6 @@ def rank(
 ) -> None:
     """Rank the background that a document takes for granted, or the facts that answer a question."""
     from kbox_lite.documents import read_batch
-    from kbox_lite.system.machine import cores
     from ranker import Ranker
     from ranker.batch import rank_all
 
@@ -92,9 +83,8 @@ def rank(
 
     with open_graph(home, kb, scheduler) as graph:
         ranker = Ranker(graph, method, fact_scorer=_TypeScorer(graph) if score_types else None)
-        documents = read_batch(_or_stdin(files))
-        # Whoever feeds us documents one by one may wait for each answer.
-        jobs = jobs or (cores() if files and "-" not in files else 1)
+        documents = read_batch(or_stdin(files))
+        jobs = jobs or usual_jobs(files)
         ranked = rank_all(
             ranker, documents, top, explain=explain, kinds=wanted, min_score=min_score, jobs=jobs, scheduler=scheduler
         )
@@ -108,27 +98,6 @@ def rank(
         raise typer.Exit(1)
 
 
-def extract(
-    files: FilesArgument = None,
-    least: Annotated[float, typer.Option("--min-confidence", min=0, max=1, help="Leave out what is less sure.")] = 0,
-    format: FormatOption = None,
-    home: HomeOption = None,
-) -> None:
-    """Extract open triples from text, with confidences, and whether the text asserts them."""
-    from kbox_lite.documents import read_documents
-    from kbox_lite.extraction import extract
-
-    stop_at_once()
-    records = (
-        {"id": document.id} | msgspec.structs.asdict(found)
-        for document in read_documents(_or_stdin(files))
-        for found in extract(document.text)
-        if found.confidence >= least
-    )
-    columns = ("subject", "relation", "object", "confidence", "stance")
-    write_records(records, format, columns, lambda record: [record[name] for name in columns])
-
-
 class _TypeScorer:
     def __init__(self, graph: Graph) -> None:
         from scorers import TripleScorer
@@ -137,14 +106,6 @@ class _TypeScorer:
 
     def __call__(self, triples: list[tuple[str, str, str]]) -> list[float]:
         return [row.expected for row in self._scorer.score(triples)]
-
-
-def _or_stdin(files: list[str] | None) -> list[str]:
-    if files and len(files) == 1 and " " in files[0] and not os.path.exists(files[0]):  # noqa: PTH110
-        raise InputError(f"no file is called '{files[0][:80]}': to give the text itself, pipe it in with echo")
-    if not files and sys.stdin.isatty():
-        say("Type or paste the text, then Ctrl-D.")
-    return files or ["-"]
 
 
 def _may_be_several(files: list[str] | None, outcome: "Outcome") -> bool:
