@@ -74,9 +74,8 @@ def _predicate(fact: Statement) -> str:
 
 
 def _circumstances(fact: Statement) -> str:
-    dates = [f"{word} {date}" for word, date in (("from", fact.start), ("until", fact.end)) if date]
     details = [f"{each.predicate_label}: {each.object_label} {each.unit}".strip() for each in fact.details]
-    return f"({'; '.join(details + dates)})" if details or dates else ""
+    return f"({'; '.join(details + fact.dates)})" if details or fact.dates else ""
 
 
 def _tsv_cells(fact: Statement) -> tuple[str, ...]:

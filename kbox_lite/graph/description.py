@@ -28,6 +28,10 @@ class Statement(msgspec.Struct, frozen=True, omit_defaults=True):
     unit: str = ""
     details: "tuple[Statement, ...]" = ()
 
+    @property
+    def dates(self) -> list[str]:
+        return [f"{word} {date}" for word, date in (("from", self.start), ("until", self.end)) if date]
+
 
 class Description(msgspec.Struct, frozen=True):
     """An entity's Semantic Connected Component: its facts, its entailed types, and their labels."""

@@ -110,7 +110,7 @@ class Graph(Reader):
 
     def lookup(self, text: str, limit: int = 10, *, near: bool = True) -> list[Match]:
         """Entities by name, code or IRI. With `near`, also by a name's words, their beginnings, and with slips."""
-        from kbox_lite.linking import search as by_name  # a query need not wait for NumPy
+        from kbox_lite.linking.lookup import lookup  # a query need not wait for NumPy
 
         identities = self._identities
         return [
@@ -122,7 +122,7 @@ class Graph(Reader):
                 self._graphs[hit.thing.records[0][0]].name,
                 hit.is_exact,
             )
-            for hit in by_name.search(self.candidates, text, limit, near)
+            for hit in lookup(self.candidates, text, limit, near)
         ]
 
     def search(self, text: str, limit: int = 10) -> list[Hit]:

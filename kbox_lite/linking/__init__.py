@@ -1,4 +1,4 @@
-"""From what people call a thing to its IRIs: identity, the candidates for a name, search, and linking in a text."""
+"""From what people call a thing to its IRIs: identity, the candidates for a name, lookup, and linking in a text."""
 
 from typing import TYPE_CHECKING
 

@@ -128,9 +128,8 @@ def _section(head: list[str], lines: list[_Line], limit: int, room: int) -> str:
 
 
 def _value(fact: Statement) -> str:
-    period = " ".join(f"{word} {date}" for word, date in (("from", fact.start), ("until", fact.end)) if date)
     details = (f"{detail.predicate_label}: {detail.object_label}" for detail in fact.details[:4])
-    notes = "; ".join(filter(None, (fact.unit, period, *details)))
+    notes = "; ".join(filter(None, (fact.unit, " ".join(fact.dates), *details)))
     return _term(fact) + f" {{{one_line(notes, MAX_TEXT // 2)}}}" * bool(notes)
 
 

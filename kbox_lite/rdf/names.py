@@ -14,7 +14,7 @@ _key = name_key.__wrapped__  # an install sees each name once, so a cache would 
 
 
 class NameKind(IntEnum):
-    """From the surest way to mean an entity to the loosest. Those up to `SHORT` are whole names."""
+    """From the surest way to mean an entity to the loosest. Those up to `FOREIGN` are whole names."""
 
     LABEL = 0
     ALIAS = 1

@@ -1,4 +1,4 @@
-"""Search as you type: by a name, its words in any order, their beginnings, and words with a slip in them."""
+"""Lookup as you type: by a name, its words in any order, their beginnings, and words with a slip in them."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -33,7 +33,7 @@ class Hit(NamedTuple):
     is_exact: bool
 
 
-def search(candidates: Candidates, text: str, limit: int, near: bool) -> list[Hit]:
+def lookup(candidates: Candidates, text: str, limit: int, near: bool) -> list[Hit]:
     """The name's own likeliest meaning first, so that every command agrees. Then the most prominent of what fits."""
     found = ranked(candidates, text)
     meant = [Hit(each.mass, each.thing, each.spelling, each.is_whole) for each in found]
