@@ -26,7 +26,7 @@ Sources = str | Path | Iterable[str | Path]
 
 
 class KBox:
-    """The home is `home`, else `KBOX_HOME`, else the platform's folder for user data."""
+    """Without a `home`, it uses `KBOX_HOME` if that is set, and otherwise the platform's folder for user data."""
 
     def __init__(self, home: str | Path | None = None) -> None:
         self.home = Home(home)

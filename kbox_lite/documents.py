@@ -67,7 +67,7 @@ def read_documents(paths: Iterable[str | Path]) -> Iterator[Document]:
 
 
 def title_of_file(name: str) -> str:
-    """`J. K. Rowling` for `writers/J. K. Rowling.txt.gz`."""
+    """`T. S. Eliot` for `poets/T. S. Eliot.txt.gz`."""
     path = uncompressed_name(name)
     return path.stem if suffix(name) in SUFFIXES else path.name
 

@@ -1,4 +1,4 @@
-"""Expected failures. Each message is one line that names the cause and the next step."""
+"""Expected failures. A message says, in one line, what went wrong and what to do."""
 
 
 class KBoxError(Exception):

@@ -18,7 +18,7 @@ _SUBJECT, _PREDICATE = "Winston Churchill", "profession"
 
 
 def demo(context: typer.Context, format: ReportOption = ReportFormat.TEXT, home: HomeOption = None) -> None:
-    """Install the bundled sample, then query, score and rank with it."""
+    """Take a tour of the commands, on a small graph that comes with kbox."""
     box = KBox(home)
     box.install(_NAME)
     box.reindex(_NAME)  # quietly, so that no step stops to say that it is indexing

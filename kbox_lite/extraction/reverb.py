@@ -1,4 +1,4 @@
-"""A relation phrase matches `V | V P | V W* P`, and its arguments are the nearest noun phrases (Fader et al., 2011).
+"""Finds the verb phrases of the form `V | V P | V W* P`, then the noun phrase on each side (Fader et al., 2011).
 
 Each token becomes one letter, so that the patterns are regular expressions:
 

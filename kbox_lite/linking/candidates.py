@@ -170,7 +170,7 @@ def _weighed(text: str, entries: list[Entry]) -> Iterator[Candidate]:
 
 
 def _fit(text: str, name: str) -> float:
-    """How well two spellings with one key agree. An acronym is not the word that it spells, nor 李伟 李薇."""
+    """How well two spellings with one key agree. An acronym is not the word that it spells, nor 王静 王晶."""
     if text == name or not name:
         return 1
     if not _LATIN.search(text) and not _LATIN.search(name) and not text.isascii():
