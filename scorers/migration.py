@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from kbox_lite.system.logistic import Features
 from scorers.default.features import identity
-from scorers.default.profiles.base import Features
 from scorers.distant.background import Background, Term
 from scorers.evidence.relations import BUILT_IN, NATIONALITY, PROFESSION
 from scorers.evidence.wording import standard

@@ -136,6 +136,11 @@ def title(iri: str) -> str:
     return " ".join(unquote(local).replace("_", " ").split()) or iri
 
 
+def wikipedia_title(iris: Iterable[str]) -> str | None:
+    """By the first of an entity's IRIs that spells one."""
+    return next((title(iri) for iri in iris if wikipedia_namespace(iri)), None)
+
+
 @lru_cache(maxsize=100_000)
 def term_words(iri: str) -> str:
     """The words in a class's or predicate's IRI: `dbyago:WikicatBritishHistorians` gives `british historians`."""

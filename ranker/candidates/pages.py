@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kbox_lite.graph import Graph
-from kbox_lite.rdf.terms import title, wikipedia_namespace
+from kbox_lite.rdf.terms import title, wikipedia_namespace, wikipedia_title
 from kbox_lite.text.sentences import MARK, Passage, sentences, unmarked
 from kbox_lite.text.tokens import stems
 from ranker.candidates.links import Links
@@ -144,4 +144,4 @@ class Pages:
 
 
 def _title(subject: Profile) -> str:
-    return next((title(iri) for iri in subject.iris if wikipedia_namespace(iri)), subject.label)
+    return wikipedia_title(subject.iris) or subject.label

@@ -82,7 +82,7 @@ def chains(story: Story, ties: Sequence[Tie], count: int) -> Iterator[tuple[Tie,
                 and far.id not in named
                 and far.iris
                 and tie.relation.id not in _IDLE
-                and near.sort != "country"
+                and near.sort is not Sort.COUNTRY
             ):
                 arms[far.id].setdefault(near.id, tie)
 

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from scorers.default.profiles.base import Features, Profile
+from kbox_lite.system.logistic import Features
+from scorers.default.profiles.base import Profile
 from scorers.evidence.values import Value
 
 

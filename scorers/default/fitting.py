@@ -12,10 +12,11 @@ from sklearn.feature_extraction import DictVectorizer
 
 from kbox_lite.errors import InputError
 from kbox_lite.system import logistic
+from kbox_lite.system.logistic import Features
 from kbox_lite.text.tokens import name_key
 from scorers.default.features import describe, identity
 from scorers.default.profiles import Reader
-from scorers.default.profiles.base import COMPARED, Features
+from scorers.default.profiles.base import COMPARED
 from scorers.evidence.questions import Question
 from scorers.folds import splits
 from scorers.model import Scale

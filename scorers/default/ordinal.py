@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbox_lite.system import logistic
+from kbox_lite.system.logistic import Features
 from scorers.default.features import describe
-from scorers.default.profiles.base import Features, Profile
+from scorers.default.profiles.base import Profile
 from scorers.evidence.values import Value
 from scorers.model import Scale
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from kbox_lite.graph import Entity, Graph
 from kbox_lite.graph.reader import Concept
-from kbox_lite.rdf.terms import WIKIPEDIA_PAGES, Fact, as_iri, title, wikipedia_namespace
+from kbox_lite.rdf.terms import WIKIPEDIA_PAGES, Fact, as_iri, title, wikipedia_namespace, wikipedia_title
 from kbox_lite.rdf.vocabulary import BOOKKEEPING_ROLES, Role
 from kbox_lite.text.sentences import Passage, sentences, unmarked
 from scorers.catsear.skipgram import Similarities
@@ -122,5 +122,5 @@ def _other_facts(graph: Graph, entities: Collection[Entity], relation: Relation)
 def _title(name: str, entity: Entity | None) -> str:
     """Its Wikipedia title, if it has one."""
     if entity:
-        return next((title(iri) for iri in entity.iris if wikipedia_namespace(iri)), entity.label)
+        return wikipedia_title(entity.iris) or entity.label
     return title(iri) if ":" in name and (iri := as_iri(name)) else " ".join(name.replace("_", " ").split())

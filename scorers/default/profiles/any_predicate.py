@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 from functools import cached_property
 
+from kbox_lite.system.logistic import Features
 from kbox_lite.text.sentences import Passage
 from kbox_lite.text.tokens import fold, stem, words
-from scorers.default.profiles.base import Features, Finding, Floor, Profile, in_concepts, in_graph, in_texts
+from scorers.default.profiles.base import Finding, Floor, Profile, in_concepts, in_graph, in_texts
 from scorers.distant.traits import LEAD_SENTENCES, UNIVERSAL, kinds_of, traits
 from scorers.distant.usage import Usage
 from scorers.evidence.answers import Evidence

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from kbox_lite.graph.reader import Concept
+from kbox_lite.system.logistic import Features
 from kbox_lite.text.sentences import Passage
 from scorers.distant.background import Background
 from scorers.evidence.answers import Evidence
@@ -17,7 +18,6 @@ from scorers.evidence.texts import Texts
 from scorers.evidence.values import Value
 from scorers.evidence.wording import NOT_PEOPLE, PEOPLE, standard_phrase
 
-Features = dict[str, float]
 COMPARED = ", compared"
 _SHARE = "in all definitions"
 _TYPICAL_SHARE = 0.4  # one such rival is always counted, so that no value is without one

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from kbox_lite.linking.countries import Countries
+from kbox_lite.system.logistic import Features
 from kbox_lite.text.tokens import name_key, words
 from scorers.default.profiles.base import (
     THE_ONLY_ONE,
-    Features,
     Finding,
     Floor,
     Profile,

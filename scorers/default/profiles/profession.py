@@ -6,12 +6,12 @@ from functools import cached_property, lru_cache, partial
 from itertools import chain
 
 from kbox_lite.rdf.terms import wikipedia_namespace
+from kbox_lite.system.logistic import Features
 from kbox_lite.text.definitions import kinds
 from kbox_lite.text.tokens import short_name
 from scorers.default.profiles.base import (
     FOCUS,
     THE_ONLY_ONE,
-    Features,
     Finding,
     Floor,
     Profile,
