@@ -8,15 +8,16 @@ from pathlib import Path
 
 OWN = Path(__file__).with_suffix(".jsonl")  # model-labelled, by the same rubric as the published labels
 LIKENESS = 0.7  # Jaccard
+# These define the field `words`, as the published labels have it.
+_BRACKETED, _WORD, _LETTERS = re.compile(r"\([^()]*\)"), re.compile(r"\w{3,}|\d+"), 6
 _IGNORED = re.compile(r"the|and|for|was|were|are|ha[sd]|have|with|from|that|his|her|she")
 
 
 def fingerprint(statement):
     """Sixteen bits for the beginning of each word outside brackets, so that labels need not carry the text."""
-    found = re.findall(r"\w{3,}|\d+", re.sub(r"\([^()]*\)", "", statement).lower())
-    return frozenset(
-        format(zlib.crc32(word[:6].encode()) & 0xFFFF, "04x") for word in found if not _IGNORED.fullmatch(word)
-    )
+    outside = "".join(_BRACKETED.split(statement)).lower()
+    beginnings = (word[0][:_LETTERS] for word in _WORD.finditer(outside) if not _IGNORED.fullmatch(word[0]))
+    return frozenset(zlib.crc32(beginning.encode()).to_bytes(4)[2:].hex() for beginning in beginnings)
 
 
 class Labels:

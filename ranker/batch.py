@@ -9,7 +9,7 @@ from kbox_lite.batch.documents import answer_all
 from kbox_lite.documents import Document, Unreadable
 from ranker.candidates.statement import KINDS, Kind
 from ranker.pipeline import Ranker
-from ranker.results import LinkedEntity, RankedFact, Ranking, SourceNode
+from ranker.results import NamedEntity, RankedFact, Ranking, SourceNode
 
 _CHUNK_DOCUMENTS = 10
 
@@ -19,7 +19,7 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
 
     id: str | int | None
     facts: list[RankedFact]
-    entities: list[LinkedEntity]
+    entities: list[NamedEntity]
     note: str | None = None
     source_nodes: list[SourceNode] | None = None
     error: str | None = None

@@ -55,7 +55,7 @@ class RankedFact(msgspec.Struct, frozen=True, omit_defaults=True):
     edges: list[Edge] | None = None
 
 
-class LinkedEntity(msgspec.Struct, frozen=True):
+class NamedEntity(msgspec.Struct, frozen=True):
     iri: str
     label: str
     spans: list[Span]
@@ -69,14 +69,14 @@ class SourceNode(msgspec.Struct, frozen=True):
 
 class Ranking(msgspec.Struct, frozen=True, omit_defaults=True):
     facts: list[RankedFact]
-    entities: list[LinkedEntity]
+    entities: list[NamedEntity]
     note: str | None = None
     source_nodes: list[SourceNode] | None = None
 
 
 def summary(reading: Reading, facts: list[RankedFact], why_empty: str, explain: bool) -> Ranking:
     entities = [
-        LinkedEntity(node, named.entity.label, spans_of(reading, [node])) for node, named in reading.named.items()
+        NamedEntity(node, named.entity.label, spans_of(reading, [node])) for node, named in reading.named.items()
     ]
     nodes = (SourceNode(node.text, (node.start, node.end), round(node.importance, 3)) for node in reading.source_nodes)
     return Ranking(facts, entities, None if facts else why_empty, list(nodes) if explain else None)

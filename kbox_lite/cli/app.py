@@ -93,7 +93,8 @@ def main() -> None:
         if any(re.search("[\ud800-\udfff]", argument) and not Path(argument).exists() for argument in sys.argv):
             raise InputError("an argument is not UTF-8 text")
         # Windows' shells leave `*.txt` to the program, but expanding would also replace a query's `$path`.
-        make_app(*sys.argv[1:2])(prog_name="kbox", windows_expand_args="rank" in sys.argv[1:4])
+        takes_files = not {"rank", "link", "extract"}.isdisjoint(sys.argv[1:4])
+        make_app(*sys.argv[1:2])(prog_name="kbox", windows_expand_args=takes_files)
     except (KBoxError, OSError) as error:
         say(f"error: {error}")
         if isinstance(error, QuerySyntaxError):

@@ -50,7 +50,8 @@ def _expand(place: Question, short: str, forms: dict[str, Owners], candidates: C
         qualifier = candidates.identities.entity(option.thing).label.partition(", ")[2]
         if name_key(qualifier).startswith(short) and name_key(qualifier) != short:
             forms[place.span.key][option.thing] = NameKind.SHORT
-            forms[short].update((each.thing, NameKind.ALIAS) for each in candidates.stated(qualifier)[:1])
+            regions = (each.thing for each in candidates.stated(qualifier)[:1] if each.thing.weight)
+            forms[short].update(dict.fromkeys(regions, NameKind.ALIAS))
             return
 
 

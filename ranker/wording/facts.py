@@ -36,7 +36,7 @@ def sentence(relation: Relation, first: str, second: str, fact: Fact, labels: Ma
         text = relation.sentence(first, second, is_past=bool(fact.end))
         if relation.id == "plain" and details:
             text += f" ({', '.join(f'{name}: {value}' for name, value in sorted(details.items())[:_MOST_DETAILS])})"
-    return text + _period(fact.start[:4], fact.end[:4])
+    return text + _period(_year(fact.start), _year(fact.end))
 
 
 def chained(clauses: Sequence[str]) -> str:
@@ -62,6 +62,11 @@ def _joined(first: str, second: str) -> str | None:
 
 def _within(clause: str) -> str:
     return f"t{clause[1:]}" if clause.startswith("The ") else clause
+
+
+def _year(date: str) -> str:
+    year = date.removeprefix("-")[:4].lstrip("0")
+    return f"{year} BC" if date.startswith("-") else year
 
 
 def _period(start: str, end: str) -> str:

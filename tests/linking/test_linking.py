@@ -195,3 +195,12 @@ def test_evaluate_measures_a_run_or_the_linker_itself(demo_kbox, write):
         "evaluate", "links", judged, write("r.jsonl", '{"id": 9, "entities": []}')
     )
     assert "line 1" in demo_kbox.fails("evaluate", "links", run)
+
+
+def test_a_region_that_has_only_a_label_is_not_linked_by_its_abbreviation(graph_of):
+    graph = graph_of(
+        mine="""<http://dbpedia.org/resource/Fresno,_California> rdfs:label "Fresno, California" ; dbo:mayor :Ann .
+        dbr:California rdfs:label "California" ."""
+    )
+    mentions = Linker(graph).link("She flew to Fresno, Calif. yesterday.", threshold=0)
+    assert [mention.entity.label for mention in mentions] == ["Fresno, California"]
