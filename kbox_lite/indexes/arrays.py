@@ -6,6 +6,7 @@ A column's file is named for its item's type, as `struct` writes it: `weights.f`
 import hashlib
 import mmap
 from bisect import bisect_left
+from contextlib import suppress
 from itertools import islice
 from math import isqrt
 from pathlib import Path
@@ -13,6 +14,7 @@ from pathlib import Path
 from kbox_lite.indexes.cache import Site, contents, readable
 from kbox_lite.storage.dataset import Dataset
 from kbox_lite.storage.table import PAGE_ROWS
+from kbox_lite.system.machine import is_windows
 
 
 def digest(key: str) -> int:
@@ -36,9 +38,16 @@ class Arrays:
                     with (folder / name).open("rb") as file:
                         data = mmap.mmap(file.fileno(), stored.bytes, access=mmap.ACCESS_READ) if stored.bytes else b""
                     self._columns[stem] = memoryview(data).cast(code)  # type: ignore[call-overload]
+        if is_windows():  # which deletes no mapped file, and a cache may keep the last reference for long
+            dataset.on_close(self._unmap)
 
     def __getitem__(self, name: str) -> memoryview:
         return self._columns[name]
+
+    def _unmap(self) -> None:
+        for column in self._columns.values():
+            with suppress(BufferError):
+                column.release()
 
 
 class Lists:

@@ -87,6 +87,9 @@ class Dataset:
             return self.path.exists()
         return False
 
+    def on_close(self, release: Callable[[], object]) -> None:
+        self._releases.append(release)
+
     def _keep_open(self, path: Path) -> int:
         descriptor = os.open(path, os.O_RDONLY)
         self._releases.append(weakref.finalize(self, os.close, descriptor))

@@ -80,10 +80,9 @@ def test_kill_9_while_loading_keeps_the_old_and_the_finished_download(kbox, box,
 @pytest.mark.parametrize(
     ("place", "last_step"),
     [
-        ("arrival.py:seek", "Reading"),  # within `io.BufferedReader`, which swallows it
+        ("growing_file.py:seek", "Reading"),  # within `io.BufferedReader`, which swallows it
         ("load.py:add", "Reading"),
-        ("pandas/__init__.py:<module>", "Reading"),  # within DuckDB, which swallows it
-        ("derive.py:_fill_names", "Indexing"),
+        ("links.py:_fill_superclasses", "Indexing"),
         ("workspace.py:sync", "Indexing"),
     ],
 )

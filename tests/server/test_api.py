@@ -33,7 +33,8 @@ def test_the_api_answers_as_the_commands_do(service, demo_kbox):
     triples = [[row["subject"], row["predicate"], row["value"]] for row in scores]
     assert service.post("/api/score", json={"triples": triples}).json() == scores
     assert service.get("/api/lookup", params={"text": "zurich"}).json() == command("lookup", "zurich")
-    assert service.get("/api/search", params={"text": "Polish composer"}).json() == command("search", "Polish composer")
+    found = service.get("/api/search", params={"text": "Polish composer", "kb": "demo"}).json()
+    assert found == command("search", "Polish composer")
     assert service.post("/api/link", json={"text": text}).json() == command("link", stdin=text)[0]["entities"]
     top = service.get("/api/top?value=Physicist&value=nationality=Germany&limit=2&kb=demo").json()
     assert top == command("top", "Physicist", "nationality=Germany", "--limit", 2) != []

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support import triples
 
 from kbox_lite import KBoxError
+from kbox_lite.storage.kept_tables import CONCEPTS, RATED_TRIPLES
 from kbox_lite.text.delimited import Field, Table
 from ranker.evaluation.judgements import evaluate
 from scorers import Label, read_labels
@@ -124,7 +125,7 @@ def test_a_header_keeps_reverbs_count_and_confidence(box, write):
     row = "1\tIda\thired\tJo\tida\thire\tjo\t40\t0.5\tx\n"
     texts = [row, "no\targ1\trel\targ2\ta\tb\tc\tseen\tsure\turls\n" + row, "conf,count,s,p,o\n0.5,40,Ida,hired,Jo"]
     datasets = [box.install(f"d{at}", write(f"{at}.tsv", text)) for at, text in enumerate(texts)]
-    found = [list(dataset.tables.find("open_triples", ["ida"])) for dataset in datasets]
+    found = [list(dataset.tables.scan(RATED_TRIPLES)) for dataset in datasets]
     assert found[0] == found[1] == found[2] != []
 
 
@@ -132,7 +133,7 @@ def test_counts_may_have_separators(box, write):
     counts = ["2,400", "2.400", "2 400", "2.400E+03", "2400.0"]
     text = "instance;concept;count\n" + "".join(f"ida;kind {at};{count}\n" for at, count in enumerate(counts))
     dataset = box.install("mine", write("a.csv", text))
-    assert [row[2] for row in dataset.tables.find("concepts", ["ida"])] == [2400] * 5
+    assert [row.count for row in dataset.tables.find(CONCEPTS, ["ida"])] == [2400] * 5
 
 
 @pytest.fixture
