@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyoxigraph import NamedNode
+from pyoxigraph import Literal, NamedNode
 
 from kbox_lite.rdf.terms import PREFIXES
 from kbox_lite.sparql import cost
-from kbox_lite.sparql.syntax.algebra import Group, Query, Select, Triple, Unsupported, walk
+from kbox_lite.sparql.syntax.algebra import Group, Path, Query, Select, Triple, Unsupported, walk
 from kbox_lite.storage.dataset import TABLES, Dataset
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ _PATTERN_WORK = 200
 # Triples: scanned for their ids, scanned for their texts too, and of the whole graph, for finding the results' IRIs.
 _SCANNED_PER_UNIT, _READ_PER_UNIT, _DECODED_PER_UNIT = 500, 50, 200
 _UNTYPED = (PREFIXES["dbp"], PREFIXES["column"])  # infoboxes and spreadsheets, where numbers and text mix
+_STRING = NamedNode(PREFIXES["xsd"] + "string")
 _BUILT_PER_UNIT = 50  # triples: a query must be this large beside its graph to have the table built
 
 
@@ -64,6 +65,8 @@ class Planner:
             return self.columnar(dataset, query, "it searches the full text")
         if select.order and _may_order_in_circles(select) and (self._table or _has_table(dataset)):
             return self.columnar(dataset, query, "Oxigraph may abort on ordering numbers among text", any_order=True)
+        if _has_path_to_a_value(select):
+            return self.columnar(dataset, query, "Oxigraph may match the numbers beside the one that ends a path")
         if cost.is_point_query(select):
             return POINT_PLAN
         if _is_dump(select):
@@ -131,6 +134,12 @@ def _is_dump(select: Select) -> bool:
         case Select(Group((Triple(predicate=str()),), ()), keys=None, order=(), distinct=False, values=None):
             return True
     return False
+
+
+def _has_path_to_a_value(select: Select) -> bool:
+    """Oxigraph's scan for a value whose last byte is 255 ends too late, and its paths do not check what they get."""
+    ends = (part.object for part in walk(select) if isinstance(part, Triple) and isinstance(part.predicate, Path))
+    return any(isinstance(end, Literal) and not end.language and end.datatype != _STRING for end in ends)
 
 
 def _may_order_in_circles(select: Select) -> bool:

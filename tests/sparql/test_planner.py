@@ -120,3 +120,10 @@ def test_the_joins_of_large_graphs_do_not_become_cross_products(towns, monkeypat
     sql = engine.plan(towns.queried, query).plan.compiled.sql()
     ((_, steps),) = Planner.of(towns.queried).table(towns.queried).rows(f"EXPLAIN {sql}")
     assert (steps.count("HASH_JOIN"), sql.count("bit_or")) == (2, 2)
+
+
+@pytest.mark.parametrize("path", [":p+", ":p|:q"])
+def test_a_path_to_a_number_finds_that_number_alone(graph_of, path):
+    graph = graph_of(mine=":a :p 255 . :b :p 256 . :c :p 300 .")
+    rows = graph.query(f"PREFIX : <http://example.org/> SELECT ?s {{ ?s {path} 255 }}")
+    assert [row[0].value for row in rows] == ["http://example.org/a"]

@@ -1,6 +1,6 @@
 """Property paths, as sets of pairs `(head, tail)`. In Oxigraph even an alternative gives each pair once."""
 
-from pyoxigraph import NamedNode
+from pyoxigraph import Literal, NamedNode
 
 from kbox_lite.sparql.columnar.relations import Relation, Statement
 from kbox_lite.sparql.columnar.scans import ONLY_NODES, Pattern
@@ -18,8 +18,8 @@ def path(statement: Statement, triple: Triple, seeds: Relation) -> Relation:
     operators = {part.operator for part in parts if isinstance(part, Path)}
     if "!" in operators:
         raise Unsupported("a negated property set")  # how often Oxigraph repeats a match depends on its plan
-    if not isinstance(start, (str, NamedNode)) or not isinstance(end, (str, NamedNode)):
-        raise Unsupported("a path that ends in a literal")
+    if isinstance(start, Literal) or (isinstance(end, Literal) and operators & {"*", "?"}):
+        raise Unsupported("a path that starts from a literal, or may stay on one")
     is_backward = not isinstance(start, NamedNode) and (
         isinstance(end, NamedNode) or (is_seeded(end, seeds) and not is_seeded(start, seeds))
     )
@@ -38,7 +38,11 @@ def path(statement: Statement, triple: Triple, seeds: Relation) -> Relation:
         kinds, holders = kinds | stays, []
     pattern, terms = Pattern(statement), {}
     pattern.place("head", head, kinds, rows)
-    pattern.place("tail", tail, kinds, rows)
+    if isinstance(tail, Literal):
+        (holding := Pattern(statement)).place("object", tail, kinds, rows)
+        pattern.conditions.append(f"tail IN (SELECT object FROM triples WHERE {all_of(holding.conditions)})")
+    else:
+        pattern.place("tail", tail, kinds, rows)
     for variable, term in pattern.terms.items():
         own = ONLY_NODES if variable == start and not operators & {"*", "?", "^"} else kinds
         names = {name: statement.name() for name in details_of(own) if variable in statement.survey.read}
