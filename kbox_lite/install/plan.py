@@ -27,7 +27,7 @@ _MAYBE_RDF = {*RDF_SUFFIXES, *LOOSE_SUFFIXES, ".zip", ".tar", ".tgz"} - {".json"
 _OWN_DATA = Entry(Kind.RDF, "not stated", LOCAL_VERSION, {LOCAL_VERSION: Release()})
 # Bytes on disk for each byte of input, as measured on DBpedia and YAGO.
 _GROWTH_OF_PACKED, _GROWTH_OF_PLAIN = 22, 1.7
-_PEAK = 1.8  # times the final size, while the store compacts and the indexes spill
+_PEAK = 2  # times the final size, while the store compacts and the indexes spill
 _GROWTH_OF_SPREADSHEET = 24  # a few bytes of a cell become a triple
 
 

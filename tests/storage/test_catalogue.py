@@ -48,7 +48,7 @@ def test_a_file_is_read_under_either_spelling_of_its_address(box, write, server)
 def test_a_dry_run_says_the_cost_and_licence_and_changes_nothing(kbox, box):
     said = kbox("install", "yago", "--dry-run").stdout
     assert (
-        "(3 files). Download: about 871 MB. Disk: about 14 GB, and 26.1 GB while it installs. Licence: CC BY 4.0."
+        "(3 files). Download: about 871 MB. Disk: about 14 GB, and 28.9 GB while it installs. Licence: CC BY 4.0."
         in said
     )
     plan = json.loads(kbox("install", "dbpedia@2016-10", "--dry-run", "--format", "json").stdout)
