@@ -20,6 +20,9 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# A run in a shell's background ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 def pytest_make_parametrize_id(val, argname):
     """Compressed bytes hold the time, and the workers must all give a test the same name."""

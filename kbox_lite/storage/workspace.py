@@ -1,5 +1,6 @@
 """Changing the home: under a lock, in a staging folder, and clearing up after those who were killed."""
 
+import gc
 import os
 import shutil
 import time
@@ -102,6 +103,7 @@ def drop_downloads(home: Home, reference: Reference) -> None:
 
 
 def _delete(home: Home, dataset: Dataset) -> bool:
+    gc.collect()  # a graph that was dropped unclosed holds its datasets until then
     if not dataset.hold(exclusively=True):
         return False
     trash = home.staging(".trash")
