@@ -28,7 +28,7 @@ def path(statement: Statement, triple: Triple, seeds: Relation) -> Relation:
     rows, origins, stays = float(sum(each.triples for each in known)), None, statement.table.totals.kinds
     if isinstance(head, NamedNode):
         rows, origins, stays = rows**0.5, f"SELECT {statement.ids[head.value]} AS node", ONLY_NODES
-    elif is_seeded(head, seeds):
+    elif isinstance(head, str) and is_seeded(head, seeds):
         seed = seeds.terms[head]
         rows, origins, stays = seeds.rows, f"SELECT {seed.id} AS node FROM {seeds.source}", seed.kinds & stays
     clauses = f"({_pairs(statement, steps, is_backward, origins)})"  # type: ignore[arg-type]
