@@ -1,9 +1,12 @@
 """The scorers' facade."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from kbox_lite.batch import cluster
 from kbox_lite.errors import InputError, NotFoundError
@@ -76,6 +79,18 @@ class TripleScorer:
                 scores.update(((row.subject, row.predicate, row.value), row) for row in rows)
                 report(len(scores), total)
         return [scores[subject, predicate, value] for subject, predicate, value in triples]
+
+    def score_subject(
+        self, subject: str, predicate: str, values: Sequence[str], *, explain: bool = False
+    ) -> list[Score]:
+        """For a name that someone has typed: its clear favourite comes before an obscure bearer of that very name."""
+        meant = subject
+        with suppress(InputError):  # no favourite is clear
+            stated, favourite = self._graph.resolve([subject]).get(subject), self._graph.favourite(subject)
+            if stated and favourite and stated != favourite:
+                meant = f"<{favourite.id}>"
+        scores = self.score([(meant, predicate, value) for value in values], explain=explain)
+        return [msgspec.structs.replace(score, subject=subject) for score in scores]
 
     def rank(self, subject: str, predicate: str, *, explain: bool = False) -> list[Score]:
         """Finds the subject's values, and scores them, best first. A name means its clear favourite."""

@@ -69,7 +69,7 @@ def score(
             option = "--columns" if columns else "--scheduler"
             raise InputError(f"{option} is for a file of subjects and values: leave it out for one subject")
         elif values:
-            scores = scorer.score([(subject, predicate, value) for value in values], explain=explain)
+            scores = scorer.score_subject(subject, predicate, values, explain=explain)
         else:
             scores = scorer.rank(subject, predicate, explain=explain)
         if explain and format is Format.TABLE:

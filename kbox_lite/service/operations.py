@@ -98,7 +98,7 @@ class ScoreSubject(_Scoring):
     def run(self, models: Models) -> list[Score]:
         scorer = models.scorer(self.method, objective=self.objective)
         if self.value:
-            return scorer.score([(self.subject, self.predicate, each) for each in self.value], explain=self.explain)
+            return scorer.score_subject(self.subject, self.predicate, self.value, explain=self.explain)
         return scorer.rank(self.subject, self.predicate, explain=self.explain)
 
 

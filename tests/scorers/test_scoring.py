@@ -248,3 +248,15 @@ def test_a_background_is_learned_from_descriptions():
     assert terms["balist"].primacy > 0 > terms["hobbyist"].primacy
     assert terms["hobbyist"].per_million == 1_000_000
     assert terms["hobbyist"].is_profession
+
+
+def test_a_typed_name_means_its_clear_favourite_with_values_too(graph_of):
+    star = "<http://dbpedia.org/resource/Vesna_(singer)>"
+    graph = graph_of(
+        mine=f"""{star} rdfs:label "Vesna (singer)" ; dbo:occupation dbr:Singer .
+        dbr:Spring_goddess dbo:region dbr:Europe . dbr:Vesna dbo:wikiPageRedirects dbr:Spring_goddess . """
+        + "".join(f":song{number} dbo:artist {star} . " for number in range(300))
+    )
+    assert graph.resolve(["Vesna"])["Vesna"].id.endswith("Spring_goddess")
+    (score,) = TripleScorer(graph).score_subject("Vesna", "profession", ["Singer"])
+    assert (score.subject, f"<{score.entity}>") == ("Vesna", star)
